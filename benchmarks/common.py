@@ -1,0 +1,64 @@
+"""What the benchmarks share. UNDERPAINT_PHOTOS names the folder that holds train/ and val/."""
+
+import io
+import json
+import os
+import platform
+import sys
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from skimage.metrics import peak_signal_noise_ratio
+
+import underpaint
+
+METHODS = [method.name for method in underpaint.methods()]
+SIDE = 256
+
+
+def folder(name: str) -> Path:
+    if not os.environ.get("UNDERPAINT_PHOTOS"):
+        sys.exit("Set UNDERPAINT_PHOTOS to the folder of photos; see docs/benchmarks.md.")
+    return Path(os.environ["UNDERPAINT_PHOTOS"], name)
+
+
+def photos(name: str) -> list[Path]:
+    return sorted(folder(name).iterdir())
+
+
+def centre(path: Path) -> Image.Image:
+    with Image.open(path) as image:
+        left, top = (image.width - SIDE) // 2, (image.height - SIDE) // 2
+        return image.crop((left, top, left + SIDE, top + SIDE))
+
+
+def saved(stego: underpaint.Stego) -> Image.Image:
+    """Through the bytes of a PNG file."""
+    stego.save(file := io.BytesIO())
+    return Image.open(file)
+
+
+def round_trip(cover: Image.Image, data: bytes, password=None, **options):
+    """Returns the stego photo and its PSNR by scikit-image. Stops if a promise is broken."""
+    stego = saved(underpaint.hide(cover, data, password=password, **options))
+    if underpaint.reveal(stego, password=password, model=options.get("model")).data != data:
+        sys.exit("A message came back altered.")
+    psnr = float(peak_signal_noise_ratio(np.asarray(cover), np.asarray(stego)))
+    if psnr < options["min_psnr"]:
+        sys.exit(f"{psnr} dB is under the floor.")
+    return stego, psnr
+
+
+def record(name: str, rows: list[dict]) -> None:
+    machine = {"machine": platform.machine(), "cores": os.cpu_count()}
+    path = Path(__file__).parent / "results" / f"{name}.json"
+    path.write_text(json.dumps({**machine, "results": rows}, indent=2) + "\n")
+
+
+def shown(row: dict) -> dict:
+    row = {
+        key: round(value, 5) if isinstance(value, float) else value for key, value in row.items()
+    }
+    print(json.dumps(row), flush=True)
+    return row

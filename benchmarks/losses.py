@@ -1,0 +1,61 @@
+"""Do the discriminator and the VGG loss help? Short runs with each, filled to the same PSNR.
+
+This decides the shipped recipes, so it measures on photos held out of train/, and never on val/.
+Models are kept in the folder given as the argument, and reused.
+"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import underpaint
+from benchmarks.capacity import filled
+from benchmarks.common import centre, folder, photos, record, shown
+from underpaint.lab.data import HOLD_OUT_EVERY
+from underpaint.lab.measure import centre_tiles
+from underpaint.lab.recipe import read_recipe
+from underpaint.lab.training import train
+from underpaint.lab.vgg import VggLoss
+
+FLOOR = 46.42
+BASES = {
+    "fast": ({"steps": 1000}, 0.5),
+    "fast-phase": ({"steps": 900, "teaching_steps": 600}, 0.1),
+}
+
+
+def measure(model: Path, vgg: VggLoss) -> dict:
+    rows = []
+    for path in photos("train/coco")[::HOLD_OUT_EVERY]:
+        cover = centre(path).convert("RGB")
+        bpp, _, stego = filled(cover, model=model, min_psnr=FLOOR)
+        distance = vgg(*(centre_tiles(np.asarray(image))[::4] for image in (cover, stego)))
+        rows.append((bpp, underpaint.compare(cover, stego).ssim, distance.item()))
+    return dict(zip(("bpp", "ssim", "vgg_loss"), np.mean(rows, axis=0), strict=True))
+
+
+def main(work: Path) -> None:
+    rows, vgg = [], VggLoss()
+    work.mkdir(exist_ok=True)
+    for base, (budget, vgg_weight) in BASES.items():
+        variants = {
+            "neither": {},
+            "reseeded": {"seed": 1},
+            "discriminator": {"adversarial_weight": 100},
+            "vgg": {"vgg_weight": vgg_weight},
+        }
+        for variant, keys in variants.items():
+            model = work / f"{base}-{variant}.model"
+            if not model.exists():
+                recipe = replace(read_recipe(base), **budget, **keys)
+                train(recipe, [folder("train/coco"), folder("train/lossless")], model)
+            with torch.no_grad():
+                rows.append(shown({"recipe": base, "variant": variant, **measure(model, vgg)}))
+    record("losses", rows)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,58 @@
+"""Whole commands on a 12 MP phone photo, with a password: wall time and peak memory. Linux."""
+
+import filecmp
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.common import METHODS, folder, record, shown
+
+
+def timed(*arguments: object) -> tuple[float, float, bytes]:
+    """Seconds, megabytes and standard output."""
+    command = [sys.executable, "-m", "underpaint", *map(str, arguments), "--json"]
+    environment = {**os.environ, "UNDERPAINT_PASSWORD": "correct horse"}
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, output
+
+
+def measure(cover: Path, method: str, size: int, repeats: int, work: Path) -> dict:
+    message, stego, revealed = work / "message.bin", work / "stego.png", work / "revealed.bin"
+    hides, reveals = [], []
+    for _ in range(repeats):
+        message.write_bytes(os.urandom(size))
+        hides.append(timed("hide", cover, message, "-o", stego, "--method", method, "--force"))
+        reveals.append(timed("reveal", stego, "-o", revealed, "--force"))
+        if not filecmp.cmp(message, revealed, shallow=False):
+            sys.exit("A message came back altered.")
+    row = {"method": method, "bytes": size, "psnr": json.loads(hides[-1][2])["psnr"]}
+    for name, runs in (("hide", hides), ("reveal", reveals)):
+        row[f"{name}_seconds"] = round(statistics.median(run[0] for run in runs), 2)
+        row[f"{name}_mb"] = round(max(run[1] for run in runs))
+    return row
+
+
+def main() -> None:
+    cover, rows = folder("val/large") / "pixel6pro_park.jpg", []
+    with tempfile.TemporaryDirectory() as work:
+        for method in METHODS:
+            seconds, _, output = timed("capacity", cover, "--method", method)
+            room = json.loads(output)[0]["bytes"]
+            rows.append(shown({"method": method, "capacity_seconds": round(seconds, 2)}))
+            for size, repeats in ((1000, 5), (1_000_000, 3), (room, 1)):
+                rows.append(shown(measure(cover, method, size, repeats, Path(work))))
+    record("speed", rows)
+
+
+if __name__ == "__main__":
+    main()

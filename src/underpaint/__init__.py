@@ -1,0 +1,39 @@
+"""Hide a file in a photo, and get it back byte for byte.
+
+>>> stego = underpaint.hide("cover.jpg", data, password="...", name="notes.txt")
+>>> stego.save("out.png")
+>>> underpaint.reveal("out.png", password="...").data == data
+True
+"""
+
+from underpaint.api import capacity, compare, hide, methods, reveal
+from underpaint.envelope.message import Message
+from underpaint.errors import (
+    DamagedError,
+    DoesNotFitError,
+    FileError,
+    NoMessageError,
+    UnderpaintError,
+    UsageError,
+)
+from underpaint.photos.comparison import Comparison
+from underpaint.results import MethodInfo, Room, Stego
+
+__all__ = [
+    "Comparison",
+    "DamagedError",
+    "DoesNotFitError",
+    "FileError",
+    "Message",
+    "MethodInfo",
+    "NoMessageError",
+    "Room",
+    "Stego",
+    "UnderpaintError",
+    "UsageError",
+    "capacity",
+    "compare",
+    "hide",
+    "methods",
+    "reveal",
+]

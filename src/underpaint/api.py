@@ -1,0 +1,160 @@
+"""The library's calls. The command is a thin layer over them."""
+
+import math
+
+from underpaint.embedding import registry
+from underpaint.embedding.method import Method
+from underpaint.embedding.network import receiver
+from underpaint.envelope.keys import Key, check_password
+from underpaint.envelope.message import Message, overhead, pack, unpack
+from underpaint.errors import DoesNotFitError, UsageError
+from underpaint.files import StrPath
+from underpaint.models.model import Model
+from underpaint.photos.comparison import Comparison
+from underpaint.photos.photo import Photo
+from underpaint.photos.reading import PhotoSource, read_photo
+from underpaint.photos.writing import format_named
+from underpaint.progress import Progress, silent
+from underpaint.results import MethodInfo, Room, Stego
+
+MIN_PSNR = 40.0
+_ANY_NAME = overhead("x" * 64)
+_LOWER_FLOORS = (MIN_PSNR, 37.0, 34.0)
+
+
+def hide(
+    cover: PhotoSource,
+    data: bytes | str,
+    *,
+    password: str | None,
+    name: str | None = None,
+    method: str | None = None,
+    model: StrPath | None = None,
+    min_psnr: float = MIN_PSNR,
+    format: str = "png",
+    keep_location: bool = False,
+    progress: Progress = silent,
+) -> Stego:
+    """Hide ``data`` with the gentlest setting that fits, and read it back before returning.
+
+    ``password=None`` lets anyone read the message. A string is hidden as UTF-8. ``name`` is the
+    file name that `reveal` gives back, and ``model`` the path of a model of one's own.
+    """
+    check_password(password)
+    _check_floor(min_psnr)
+    format = format_named(format).name
+    chosen = registry.choose(method, _own(model))
+    photo = read_photo(cover, keep_location=keep_location)
+    # Through a memoryview, since bytes(5) would quietly be five zeros.
+    data = data.encode() if isinstance(data, str) else bytes(memoryview(data))
+    payload = pack(Message(data, name))
+    done = chosen.embed(photo, payload, Key(password), min_psnr, progress)
+    if done is None:
+        raise _too_large(len(data), len(payload), photo, chosen, min_psnr, name, progress)
+    return Stego(chosen.name, done.model, done.psnr, format, done.photo)
+
+
+def reveal(
+    stego: PhotoSource | Stego,
+    *,
+    password: str | None = None,
+    model: StrPath | None = None,
+    progress: Progress = silent,
+) -> Message:
+    """The exact message, or an error: NoMessageError for a wrong key, DamagedError for damage."""
+    check_password(password)
+    return unpack(receiver.extract(_photo(stego), password, _own(model), progress))
+
+
+def capacity(
+    cover: PhotoSource,
+    *,
+    password: str | None = None,
+    name: str | None = None,
+    method: str | None = None,
+    model: StrPath | None = None,
+    min_psnr: float = MIN_PSNR,
+    progress: Progress = silent,
+) -> Room:
+    """How many incompressible bytes `hide` takes with the same arguments.
+
+    Room is left for a name of 64 bytes, or for ``name`` if that is longer. A password takes no
+    room, and is accepted so that the two calls match.
+    """
+    _check_floor(min_psnr)
+    chosen = registry.choose(method, _own(model))
+    photo = read_photo(cover)
+    size = _room(photo, chosen, min_psnr, name, progress)
+    return Room(chosen.name, min_psnr, size, 8 * size / photo.pixels[..., 0].size)
+
+
+def compare(cover: PhotoSource, stego: PhotoSource | Stego) -> Comparison:
+    """PSNR, SSIM and a picture of the difference."""
+    return Comparison.of(read_photo(cover), _photo(stego))
+
+
+def methods() -> list[MethodInfo]:
+    return [
+        MethodInfo(method.name, method.summary, method.name == registry.DEFAULT)
+        for method in registry.all_methods().values()
+    ]
+
+
+def _photo(source: PhotoSource | Stego) -> Photo:
+    return source.photo if isinstance(source, Stego) else read_photo(source)
+
+
+def _own(model: StrPath | None) -> Model | None:
+    return None if model is None else Model(model)
+
+
+def _check_floor(min_psnr: float) -> None:
+    if not 0 <= min_psnr <= 200:
+        raise UsageError(f"the lowest PSNR must be from 0 to 200 dB, not {min_psnr}")
+
+
+def _room(
+    photo: Photo, method: Method, min_psnr: float, name: str | None, progress: Progress
+) -> int:
+    return max(0, method.capacity(photo, min_psnr, progress) - max(overhead(name), _ANY_NAME))
+
+
+def _too_large(
+    raw: int,
+    packed: int,
+    photo: Photo,
+    method: Method,
+    min_psnr: float,
+    name: str | None,
+    progress: Progress,
+) -> DoesNotFitError:
+    """Both sizes, and remedies: the other settings named here were measured on this photo."""
+    size = packed - overhead(name)
+    room = _room(photo, method, min_psnr, name, progress)
+    height, width, _ = photo.pixels.shape
+    remedies = []
+    # No method carries more bits than the photo has.
+    if size < photo.in_colour().pixels.size // 2:
+        default = registry.choose(None, None)
+        others = [
+            (method, floor, f"--min-psnr {floor:g}") for floor in _LOWER_FLOORS if floor < min_psnr
+        ]
+        if method.name != default.name:
+            others.insert(0, (default, min_psnr, f"--method {default.name}"))
+        for other, floor, remedy in others:
+            if _room(photo, other, floor, name, progress) > size:
+                remedies.append(remedy)
+                break
+    if room:
+        scale = 1.05 * math.sqrt(max(size / room, 1))
+        larger = f"{math.ceil(width * scale)}x{math.ceil(height * scale)}"
+        remedies += [f"a cover of about {larger} pixels", "a smaller message"]
+    else:
+        remedies.append(f"a cover with more visible pixels than this one of {width}x{height}")
+    compressed = f" ({size:,} compressed)" if size < raw else ""
+    return DoesNotFitError(
+        f"the message is {raw:,} bytes{compressed}, and the cover holds {room:,} bytes with "
+        f"{method.name} at {min_psnr:g} dB; use {', or '.join(remedies)}",
+        size,
+        room,
+    )

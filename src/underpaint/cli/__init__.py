@@ -1,0 +1,54 @@
+"""The `underpaint` command. Data goes to standard output, and everything else to standard error."""
+
+import signal
+import sys
+from typing import Any
+
+import click
+
+from underpaint.cli.hide import hide
+from underpaint.cli.inspect import capacity, compare, methods
+from underpaint.cli.reveal import reveal
+from underpaint.cli.terminal import fail
+from underpaint.cli.train import train
+from underpaint.errors import UnderpaintError
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UnderpaintError as error:
+            fail(error, as_json=ctx.meta.get("json", False))
+            sys.exit(error.exit_status)
+        except (KeyboardInterrupt, click.Abort):
+            click.echo("Interrupted.", err=True)
+            sys.exit(_INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[hide, reveal, capacity, compare, methods, train],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="underpaint")
+def underpaint() -> None:
+    """Hide a file in a photo, and get it back byte for byte.
+
+    \b
+      underpaint hide photo.jpg notes.txt -o holiday.png
+      underpaint reveal holiday.png
+
+    Exit status: 0 done, 2 usage, 3 no message for this key, 4 does not fit, 5 message damaged,
+    6 a file cannot be read or written.
+    """
+
+
+def main() -> None:
+    # Being told to stop unwinds like Ctrl-C, so that no partial file stays.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    underpaint(prog_name="underpaint")

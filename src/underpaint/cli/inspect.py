@@ -1,0 +1,109 @@
+"""The commands that only look: `capacity`, `compare` and `methods`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+from PIL import Image
+
+from underpaint import api
+from underpaint.cli import options
+from underpaint.cli.terminal import finite, progress_shown, show, show_json, tell
+from underpaint.errors import UsageError
+from underpaint.files import check_writable, writing
+
+
+@click.command()
+@click.argument("cover", type=options.PATH)
+@options.name
+@options.password
+@options.method
+@options.model
+@options.min_psnr
+@options.as_json
+def capacity(
+    cover: Path,
+    name: str | None,
+    password_file: Path | None,
+    no_password: bool,
+    method: str | None,
+    model: Path | None,
+    min_psnr: float,
+    as_json: bool,
+) -> None:
+    """Say how many bytes fit in the photo COVER, with each method or with the one named.
+
+    The figure holds for any bytes; a message that compresses can be larger. It leaves room for
+    a file name of 64 bytes, or for --name if that is longer. A password takes no room.
+
+    \b
+      underpaint capacity photo.jpg
+      underpaint capacity photo.jpg --method chat-gan --min-psnr 46
+    """
+    names = [method] if method or model else [listed.name for listed in api.methods()]
+    with progress_shown() as progress:
+        rooms = [
+            api.capacity(
+                cover, name=name, method=each, model=model, min_psnr=min_psnr, progress=progress
+            )
+            for each in names
+        ]
+    if as_json:
+        show_json([asdict(room) for room in rooms])
+        return
+    for room in rooms:
+        show(
+            f"{room.method:<16}{room.bytes:>12,} bytes{room.bits_per_pixel:>8.2f} bits per pixel"
+            f"   at {min_psnr:g} dB or better"
+        )
+
+
+@click.command()
+@click.argument("cover", type=options.PATH)
+@click.argument("stego", type=options.PATH)
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    metavar="PICTURE",
+    help="Write both photos and their magnified difference, side by side.",
+)
+@options.force
+@options.as_json
+def compare(cover: Path, stego: Path, output: Path | None, force: bool, as_json: bool) -> None:
+    """Measure how the photo STEGO differs from COVER.
+
+    \b
+      underpaint compare photo.jpg holiday.png -o difference.png
+    """
+    if output:
+        if output.suffix.lower() not in (".png", ".jpg", ".jpeg", ".tif", ".tiff"):
+            raise UsageError(f"cannot write a picture to {output}; use .png, .jpg or .tif")
+        check_writable(output, force=force, keep=(cover, stego))
+    result = api.compare(cover, stego)
+    if output:
+        picture, kind = result.picture(), Image.registered_extensions()[output.suffix.lower()]
+        with writing(output, force=force) as file:
+            picture.save(file, kind, compress_level=1, icc_profile=picture.info.get("icc_profile"))
+        tell(f"Wrote {output}.")
+    if as_json:
+        changes = {"changed": result.changed, "largest_change": result.largest_change}
+        show_json({"psnr": finite(result.psnr), "ssim": result.ssim, **changes})
+        return
+    show(f"PSNR            {result.psnr:.2f} dB")
+    show(
+        f"SSIM            {'too small to measure' if result.ssim is None else f'{result.ssim:.5f}'}"
+    )
+    show(f"Changed         {result.changed:.2%} of samples")
+    show(f"Largest change  {result.largest_change} of 255 levels")
+
+
+@click.command()
+@options.as_json
+def methods(as_json: bool) -> None:
+    """List the methods that --method accepts."""
+    if as_json:
+        show_json([asdict(method) for method in api.methods()])
+        return
+    for method in api.methods():
+        show(f"{method.name:<16}{method.summary}{' (default)' if method.default else ''}")

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from underpaint.api import MIN_PSNR
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+STANDARD = Path("-")
+PATH = click.Path(path_type=Path, readable=False)
+"""Unchecked, so that a file that cannot be read gets exit status 6 like every other."""
+
+
+def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
+    ctx.meta["json"] = value
+    return value
+
+
+as_json = click.option(
+    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print the result as JSON."
+)
+force = click.option("--force", is_flag=True, help="Replace an existing output file.")
+method = click.option("--method", metavar="NAME", help="See `underpaint methods`.")
+model = click.option(
+    "--model", type=PATH, metavar="FILE", help="A model from `underpaint train`; it acts as a key."
+)
+min_psnr = click.option(
+    "--min-psnr",
+    type=float,
+    default=MIN_PSNR,
+    show_default=True,
+    metavar="DB",
+    help="The lowest quality to accept.",
+)
+name = click.option("--name", metavar="NAME", help="The file name to store with the message.")
+
+
+def password(command: Command) -> Command:
+    without = click.option(
+        "--no-password", is_flag=True, help="Go without a password: anyone can read the message."
+    )
+    from_file = click.option(
+        "--password-file",
+        type=PATH,
+        metavar="FILE",
+        help="Read the password from a file, instead of UNDERPAINT_PASSWORD or a prompt.",
+    )
+    return from_file(without(command))

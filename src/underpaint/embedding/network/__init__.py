@@ -1,0 +1,1 @@
+"""Hiding with a generator and an extractor, on tiles, under an LDPC code."""

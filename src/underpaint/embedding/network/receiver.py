@@ -1,0 +1,63 @@
+"""Finding a network's message in a photo."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from underpaint.embedding.network.body import Body
+from underpaint.embedding.network.header import PUBLIC, Header, Places
+from underpaint.embedding.network.tiles import Tiles
+from underpaint.envelope.keys import SALT_BYTES, Key
+from underpaint.errors import DamagedError, FileError, NoMessageError
+from underpaint.models.model import Model, shipped_models
+from underpaint.photos.photo import Photo, Pixels
+from underpaint.progress import Progress
+
+
+def extract(stego: Photo, password: str | None, own: Model | None, progress: Progress) -> bytes:
+    """The payload. With ``own``, a user's model, no shipped model takes part."""
+    place_key = own.fingerprint if own else PUBLIC
+    for view in _views(stego):
+        if sealed := Places(view, place_key).read(view.pixels):
+            break
+    else:
+        model = "another model" if own else "a model of one's own, which --model must name"
+        raise NoMessageError(
+            "no message found: the photo holds none, or it was resized, cropped or saved as JPEG "
+            f"since (chat apps do this), or it was made with {model}"
+        )
+    key = Key(password, sealed[:SALT_BYTES])
+    if (header := Header.opened(sealed, key)) is None:
+        if password is None:
+            raise NoMessageError("no message without a password; give the one it was hidden with")
+        raise NoMessageError("no message for this password; it is wrong, or none was used")
+
+    models = [own] if own else shipped_models()
+    found = next((model for model in models if model.fingerprint.startswith(header.model)), None)
+    if found is None:
+        raise FileError("the message was hidden with a model that needs a newer Underpaint")
+    try:
+        body = Body(Tiles(view, place_key), found, header, key)
+    except ValueError as error:
+        raise DamagedError(f"a message is there, but its header is malformed: {error}") from error
+    decoded = body.code.decode(body.read(view.pixels, "Reading", progress), progress=progress)
+    if decoded is None or (payload := key.open("body", decoded)) is None:
+        raise DamagedError(
+            "a message is there and the key is right, but it is too damaged to recover: the photo "
+            "was probably painted on, retouched or filtered; ask for the original file"
+        )
+    return payload
+
+
+def _views(stego: Photo) -> Iterator[Photo]:
+    """The photo turned and mirrored every way, in colour and as the grey photo it may have been."""
+    kinds = [stego] if stego.channels == 1 else [stego, stego.with_pixels(stego.pixels[..., 1:2])]
+    for turn in range(8):
+        for kind in kinds:
+            alpha = None if kind.alpha is None else _turned(kind.alpha, turn)
+            yield replace(kind, pixels=_turned(kind.pixels, turn), alpha=alpha)
+
+
+def _turned(samples: Pixels, turn: int) -> Pixels:
+    return np.rot90(samples if turn < 4 else samples[:, ::-1], turn)

@@ -1,0 +1,117 @@
+"""A network as a method: plan, embed, and read the result back."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+
+from underpaint.codes import ldpc, rates
+from underpaint.embedding.method import Embedding
+from underpaint.embedding.network import planning
+from underpaint.embedding.network.body import Body, layout_key
+from underpaint.embedding.network.header import PUBLIC, Header
+from underpaint.embedding.network.planning import Option, Setting
+from underpaint.embedding.network.tiles import Tiles
+from underpaint.envelope.keys import TAG_BYTES, Key
+from underpaint.errors import UsageError
+from underpaint.models.model import Model
+from underpaint.photos.photo import Photo
+from underpaint.photos.quality import psnr
+from underpaint.progress import Progress
+
+_CAUTIONS = (1.0, 1.25, 1.7, 3.0)
+_FULL_ATTEMPTS = 16
+
+
+@dataclass(frozen=True)
+class NetworkMethod:
+    name: str
+    summary: str
+    models: tuple[Model, ...]
+    """Gentlest first."""
+    place_key: bytes = PUBLIC
+
+    def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
+        _, size = planning.fullest(self._options(cover), min_psnr, progress)
+        return max(0, size - TAG_BYTES)
+
+    def embed(
+        self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
+    ) -> Embedding | None:
+        options, size = self._options(cover), len(payload) + TAG_BYTES
+        if all(8 * size > option.all_slots for option in options):
+            return None
+        sealed = key.seal("body", payload)
+        for attempt, setting in enumerate(_settings(options, size, key, min_psnr, progress)):
+            if done := _try(setting, attempt, sealed, key, min_psnr, progress):
+                return done
+        return None
+
+    def _options(self, cover: Photo) -> list[Option]:
+        """In order of preference. A grey photo stored as RGB takes colour only as a last resort."""
+        views = (
+            [cover, cover.in_colour()] if cover.channels == 1 and cover.stored_as_rgb else [cover]
+        )
+        if not any(model.card.channels == view.channels for model in self.models for view in views):
+            kinds = {1: "grey", 3: "colour"}
+            raise UsageError(
+                f"the cover is {kinds[cover.channels]}, and the model is for "
+                f"{kinds[self.models[0].card.channels]} photos"
+            )
+        options = []
+        for view in views:
+            tiles = Tiles(view, self.place_key)
+            models = [model for model in self.models if model.card.channels == view.channels]
+            if tiles.places.enough:
+                options += [Option(tiles, model, model is models[0]) for model in models]
+        return options
+
+
+def _settings(
+    options: list[Option], size: int, key: Key, min_psnr: float, progress: Progress
+) -> Iterator[Setting]:
+    """What to try at each attempt: with a reserve against damage if that fits, else without."""
+    for attempt, caution in enumerate(_CAUTIONS):
+        setting = None
+        for done, option in enumerate(options):
+            progress("Choosing a setting", done, len(options))
+            setting = planning.gentlest(option, layout_key(key, attempt), size, min_psnr, caution)
+            if setting:
+                break
+        if setting is None:
+            break
+        yield setting
+    setting, most = planning.fullest(options, min_psnr, progress)
+    if setting and size <= most:
+        yield from repeat(setting, _FULL_ATTEMPTS)
+
+
+def _try(
+    setting: Setting, attempt: int, sealed: bytes, key: Key, min_psnr: float, progress: Progress
+) -> Embedding | None:
+    tiles, model = setting.option.tiles, setting.option.model
+    cover = tiles.photo
+    scale = round(16 * setting.scale)
+    header = Header(
+        model.fingerprint[:4], attempt, setting.tiles, setting.pixels, scale, len(sealed)
+    )
+    body = Body(tiles, model, header, key)
+    bits = body.code.encode(sealed)
+    stego = body.write(bits, setting.gain, progress)
+    tiles.places.write(header.sealed(key), stego, cover.pixels)
+
+    quality = psnr(cover.pixels, stego, cover.visible)
+    if quality < min_psnr or tiles.places.read(stego) != header.sealed(key):
+        return None
+    llrs = body.read(stego, "Reading it back", progress)
+    # Another processor moves about one LLR in a thousand by a step, either way. The check moves
+    # one in 61 a step the wrong way, and allows half the iterations.
+    llrs[::61] = (llrs[::61] - ldpc.signs(bits[::61]).astype(np.int16)).clip(-127, 127)
+    stride = len(bits) // 1_000_000 | 1
+    if rates.Information.of(llrs[::stride] * ldpc.signs(bits[::stride])).rate < setting.min_rate:
+        return None
+    del bits
+    if body.code.decode(llrs, rates.CHECK_ITERATIONS, progress) != sealed:
+        return None
+    return Embedding(cover.with_pixels(stego), quality, model.name)

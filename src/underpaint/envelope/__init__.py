@@ -1,0 +1,1 @@
+"""Keys, compression and encryption: bytes in, bytes out."""

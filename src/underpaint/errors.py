@@ -1,0 +1,47 @@
+"""What can go wrong. Each type has its own exit status in the command."""
+
+from typing import ClassVar
+
+
+class UnderpaintError(Exception):
+    """The base of every error that Underpaint raises on purpose."""
+
+    exit_status: ClassVar[int]
+
+
+class UsageError(UnderpaintError, ValueError):
+    """The request cannot be met as put: an unknown method, no password, a lossy output format."""
+
+    exit_status = 2
+
+
+class NoMessageError(UnderpaintError):
+    """The photo holds no message for this key."""
+
+    exit_status = 3
+
+
+class DoesNotFitError(UnderpaintError):
+    """The message is larger than the cover's capacity.
+
+    ``size`` is the message after compression and ``capacity`` is the room, both in bytes.
+    """
+
+    exit_status = 4
+
+    def __init__(self, text: str, size: int = 0, capacity: int = 0) -> None:
+        super().__init__(text)
+        self.size = size
+        self.capacity = capacity
+
+
+class DamagedError(UnderpaintError):
+    """A message is there and the key is right, but its bytes cannot be recovered."""
+
+    exit_status = 5
+
+
+class FileError(UnderpaintError):
+    """A file cannot be read or written, or is past a limit."""
+
+    exit_status = 6

@@ -1,0 +1,1 @@
+"""Networks and their training. The only part of the package that imports torch."""

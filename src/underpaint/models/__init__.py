@@ -1,0 +1,1 @@
+"""Trained models: the file format, running them, and the ones that ship."""

@@ -1,0 +1,43 @@
+"""What a model says about itself."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, get_origin
+
+FORMAT = 1
+MAX_DEPTH = 16
+
+
+@dataclass(frozen=True)
+class Card:
+    method: str
+    channels: int
+    depth: int
+    """Message bits per pixel that the networks take and give, before error correction."""
+    phase: bool
+    """Whether the networks see phases, so that each pixel carries its own bits."""
+    psnr: float
+    """Of a filled photo at gain 1, on the held-out photos."""
+    extractor_sha256: str
+    recipe: dict[str, Any]
+    data: dict[str, Any]
+    measured: dict[str, Any]
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"
+
+    @classmethod
+    def from_json(cls, text: bytes) -> "Card":
+        """Raises ValueError, naming the field, unless the card is usable."""
+        fields = json.loads(text)
+        if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
+            raise ValueError(f"its card is not of format {FORMAT}; a newer Underpaint may read it")
+        for name, kind in cls.__annotations__.items():
+            if not isinstance(fields.get(name), get_origin(kind) or kind):
+                raise ValueError(f"its card's {name!r} is missing or of the wrong type")
+        card = cls(**{name: fields[name] for name in cls.__annotations__})
+        if card.channels not in (1, 3) or not 1 <= card.depth <= MAX_DEPTH:
+            raise ValueError("its card's 'channels' or 'depth' is out of range")
+        if not (card.method.isascii() and card.method.isprintable() and 0 < card.psnr < 200):
+            raise ValueError("its card's 'method' or 'psnr' is out of range")
+        return card

@@ -1,0 +1,91 @@
+"""A model file: a ZIP archive of a card and two ONNX graphs, with no pickle."""
+
+import hashlib
+import zipfile
+import zlib
+from functools import cache, cached_property
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.errors import FileError
+from underpaint.files import StrPath, explained
+from underpaint.models.card import Card
+from underpaint.models.runtime import Graph
+
+MAX_MEMBER_BYTES = 1 << 30
+
+Planes = NDArray[np.float32]
+"""Shape (tiles, planes, height, width)."""
+
+
+class Model:
+    """Opening reads only the card. Each graph is loaded when it is first run."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = Path(path)
+        try:
+            self.card = Card.from_json(self._member("card.json"))
+        except ValueError as error:
+            raise self._unusable(error) from error
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @property
+    def fingerprint(self) -> bytes:
+        """Names the extractor. A better generator for the same extractor keeps it."""
+        return hashlib.sha256(self.card.extractor_sha256.encode()).digest()
+
+    def generate(self, cover: Planes, bits: Planes) -> Planes:
+        """Grey levels and bits of -1 or +1 to the residual, in grey levels."""
+        return self._generator.run(self.card.channels, cover=cover, bits=bits)
+
+    def extract(self, stego: Planes) -> Planes:
+        """Grey levels to LLRs."""
+        return self._extractor.run(self.card.depth, stego=stego)
+
+    @cached_property
+    def _generator(self) -> Graph:
+        return Graph(self._member("generator.onnx"), self.path)
+
+    @cached_property
+    def _extractor(self) -> Graph:
+        graph = self._member("extractor.onnx")
+        if hashlib.sha256(graph).hexdigest() != self.card.extractor_sha256:
+            raise self._unusable("its extractor is not the one that its card names")
+        return Graph(graph, self.path)
+
+    def _member(self, name: str) -> bytes:
+        try:
+            with explained("read", self.path), zipfile.ZipFile(self.path) as archive:
+                if archive.getinfo(name).file_size > MAX_MEMBER_BYTES:
+                    raise self._unusable(f"{name} is larger than {MAX_MEMBER_BYTES:,} bytes")
+                return archive.read(name)
+        except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError) as error:
+            raise self._unusable(error) from error
+
+    def _unusable(self, cause: object) -> FileError:
+        return FileError(f"{self.path} is not a usable model: {cause}")
+
+
+def write_model(file: BinaryIO, card: Card, generator: bytes, extractor: bytes) -> None:
+    """Equal contents give equal bytes: the members carry no date."""
+    members = {
+        "card.json": card.to_json().encode(),
+        "generator.onnx": generator,
+        "extractor.onnx": extractor,
+    }
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+@cache
+def shipped_models() -> tuple[Model, ...]:
+    """Gentlest first."""
+    models = map(Model, Path(__file__).parent.glob("*.model"))
+    return tuple(sorted(models, key=lambda model: -model.card.psnr))

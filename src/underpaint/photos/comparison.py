@@ -1,0 +1,72 @@
+"""How a stego photo differs from its cover."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from underpaint.errors import UsageError
+from underpaint.photos import quality
+from underpaint.photos.photo import Photo, Pixels
+
+_CAPTION, _GAP = 26, 8
+
+
+@dataclass(frozen=True)
+class Comparison:
+    psnr: float
+    """In dB; infinite for equal photos."""
+    ssim: float | None
+    """None for a photo under 11 pixels a side."""
+    changed: float
+    """The share of samples that differ."""
+    largest_change: int
+    _cover: Photo = field(repr=False)
+    _stego: Photo = field(repr=False)
+
+    @classmethod
+    def of(cls, cover: Photo, stego: Photo) -> "Comparison":
+        if cover.pixels.shape[:2] != stego.pixels.shape[:2]:
+            sizes = ("{1}x{0}".format(*photo.pixels.shape) for photo in (cover, stego))
+            raise UsageError("the photos differ in size: " + " and ".join(sizes))
+        if cover.channels != stego.channels:
+            cover, stego = cover.in_colour(), stego.in_colour()
+        if (visible := cover.visible) is not None:
+            stego = stego.with_pixels(np.where(visible[..., None], stego.pixels, cover.pixels))
+        distance = _distance(cover.pixels, stego.pixels)
+        return cls(
+            quality.psnr(cover.pixels, stego.pixels, visible),
+            quality.ssim(cover.pixels, stego.pixels),
+            np.count_nonzero(distance) / distance.size,
+            int(distance.max()),
+            cover,
+            stego,
+        )
+
+    @cached_property
+    def magnification(self) -> int:
+        return 255 // max(self.largest_change, 4)
+
+    def picture(self) -> Image.Image:
+        """Cover, stego and magnified difference, side by side at full size."""
+        distance = _distance(self._cover.pixels, self._stego.pixels)
+        panels = {
+            "Cover": self._cover.image(),
+            f"Stego, {self.psnr:.2f} dB": self._stego.image(),
+            f"Difference x {self.magnification}": Photo(distance * self.magnification).image(),
+        }
+        height, width, _ = distance.shape
+        picture = Image.new("RGB", (3 * width + 2 * _GAP, height + _CAPTION), "white")
+        for index, (caption, panel) in enumerate(panels.items()):
+            left = index * (width + _GAP)
+            picture.paste(panel.convert("RGB"), (left, _CAPTION), panel.convert("RGBA"))
+            ImageDraw.Draw(picture).text((left + 4, 3), caption, "black", font_size=16)
+        if self._cover.stored_as_rgb and self._cover.profile:
+            picture.info["icc_profile"] = self._cover.profile
+        return picture
+
+
+def _distance(a: Pixels, b: Pixels) -> Pixels:
+    distance: Pixels = np.maximum(a, b) - np.minimum(a, b)
+    return distance

@@ -1,0 +1,51 @@
+"""A decoded photo."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    """Upright 8-bit samples, and what a viewer needs to show them."""
+
+    pixels: Pixels
+    """Shape (height, width, 3), or (height, width, 1) for a grey photo however it was stored."""
+    alpha: Pixels | None = None
+    profile: bytes | None = None
+    exif: bytes | None = None
+    stored_as_rgb: bool = False
+    path: Path | None = None
+
+    @property
+    def channels(self) -> int:
+        return int(self.pixels.shape[2])
+
+    @cached_property
+    def visible(self) -> NDArray[np.bool_] | None:
+        """The pixels that are not fully transparent, or None if that is all of them."""
+        return None if self.alpha is None or self.alpha.all() else self.alpha > 0
+
+    def with_pixels(self, pixels: Pixels) -> "Photo":
+        return replace(self, pixels=pixels)
+
+    def in_colour(self) -> "Photo":
+        return self if self.channels == 3 else self.with_pixels(self.pixels.repeat(3, axis=2))
+
+    def image(self) -> Image.Image:
+        """As a Pillow image, grey or RGB as it was stored, so that its profile still applies."""
+        grey = self.channels == 1
+        image = Image.fromarray(self.pixels[:, :, 0] if grey else self.pixels)
+        if grey and self.stored_as_rgb:
+            image = image.convert("RGB")
+        if self.alpha is not None:
+            image.putalpha(Image.fromarray(self.alpha))
+        metadata = {"icc_profile": self.profile, "exif": self.exif}
+        image.info.update({key: value for key, value in metadata.items() if value})
+        return image

@@ -1,0 +1,60 @@
+"""PSNR and SSIM of 8-bit photos, of shape (height, width, channels), in bounded memory."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.photos.photo import Pixels
+
+_BAND = 32
+_WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
+_WINDOW /= _WINDOW.sum()
+
+
+def psnr_of(mse: float) -> float:
+    return 10 * math.log10(255**2 / mse) if mse > 0 else math.inf
+
+
+def mse_of(psnr: float) -> float:
+    return float(255**2 * 10 ** (-psnr / 10))
+
+
+def psnr(cover: Pixels, stego: Pixels, visible: NDArray[np.bool_] | None = None) -> float:
+    """Over the visible pixels, so that a transparent margin cannot flatter the figure."""
+    total = 0
+    for top in range(0, len(cover), _BAND):
+        band = slice(top, top + _BAND)
+        error = cover[band].astype(np.int32) - stego[band]
+        total += int(np.square(error if visible is None else error[visible[band]]).sum())
+    samples = cover.size if visible is None else np.count_nonzero(visible) * cover.shape[2]
+    return psnr_of(total / max(samples, 1))
+
+
+def ssim(cover: Pixels, stego: Pixels) -> float | None:
+    """Wang et al. (2004): an 11x11 Gaussian window of deviation 1.5. None if it does not fit."""
+    reach = len(_WINDOW) - 1
+    height, width, channels = cover.shape
+    if min(height, width) <= reach:
+        return None
+    c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+    total = 0.0
+    for top in range(0, height - reach, _BAND):
+        for left in range(0, width - reach, _BAND):
+            patch = np.s_[top : top + _BAND + reach, left : left + _BAND + reach]
+            x, y = (np.moveaxis(photo[patch], 2, 0).astype(np.float64) for photo in (cover, stego))
+            mean_x, mean_y, squares, products = _blur(np.stack([x, y, x * x + y * y, x * y]))
+            cross, power = mean_x * mean_y, mean_x**2 + mean_y**2
+            similarity = (2 * cross + c1) * (2 * (products - cross) + c2)
+            total += float((similarity / ((power + c1) * (squares - power + c2))).sum())
+    return float(total / ((height - reach) * (width - reach) * channels))
+
+
+_BLUR = np.stack([np.pad(_WINDOW, (shift, _BAND - 1 - shift)) for shift in range(_BAND)])
+
+
+def _blur(planes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The window's valid convolution over the last two axes, as two banded matrix products."""
+    down, across = (_BLUR[: size - len(_WINDOW) + 1, :size] for size in planes.shape[-2:])
+    blurred: NDArray[np.float64] = down @ planes @ across.T
+    return blurred
