@@ -49,8 +49,8 @@ class Lattice(nn.Module):
                 continue
             period = 2.0**share
             step = (symbol - value - 1 + period / 2) % period - period / 2
-            # Ties go down from even values and up from odd ones, so that brightness is kept.
-            up = ((step == -period / 2) & (value % 2 == 1)) | (value + step < 0)
+            # A neighbour's bit settles ties. Any rule from the value alone would band a sky.
+            up = ((step == -period / 2) & (planes[:, 0].roll(1, -1) > 0)) | (value + step < 0)
             step = step + period * up
             moves.append(step - period * (value + step > 255))
         return torch.stack(moves, dim=1)

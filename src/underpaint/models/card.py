@@ -33,7 +33,7 @@ class Card:
         if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
             raise ValueError(f"its card is not of format {FORMAT}; a newer Underpaint may read it")
         for name, kind in cls.__annotations__.items():
-            if not isinstance(fields.get(name), get_origin(kind) or kind):
+            if type(fields.get(name)) is not (get_origin(kind) or kind):
                 raise ValueError(f"its card's {name!r} is missing or of the wrong type")
         card = cls(**{name: fields[name] for name in cls.__annotations__})
         if card.channels not in (1, 3) or not 1 <= card.depth <= MAX_DEPTH:

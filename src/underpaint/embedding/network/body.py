@@ -48,8 +48,7 @@ class Body:
         channel, header = self._channel, self._header
 
         def tile_llrs(index: int) -> ldpc.Llrs:
-            tile = channel.order[index]
-            logits = channel.logits(tile, stego[channel.tiles.window(tile)], header.pixels)
+            logits = channel.logits(channel.order[index], stego, header.pixels)
             return ldpc.quantise(logits * (header.scale / 16))
 
         llrs = np.empty(self._shape, np.int8)

@@ -36,7 +36,7 @@ class Channel:
         planes = self._filler.copy()
         planes[:, self._pixels[: bits.shape[1]]] = bits
         signs = ldpc.signs(planes).reshape(1, -1, *tiles.shape).astype(np.float32)
-        return self.model.generate(tiles.planes(tile, tiles.patch(tile)), signs)
+        return self.model.generate(tiles.planes(tile, tiles.photo.pixels), signs)
 
     def apply(self, tile: int, residual: Planes, gain: float, pixels: int) -> Pixels:
         """The stego patch: the residual times ``gain``, on the pixels in use."""
@@ -44,11 +44,11 @@ class Channel:
         gains[self._pixels[:pixels]] = gain
         return self.tiles.changed(tile, residual * gains.reshape(self.tiles.shape))
 
-    def logits(self, tile: int, patch: Pixels, pixels: int) -> NDArray[np.float32]:
-        """The extractor's view of a stego patch; zero where a pixel carries nothing."""
+    def logits(self, tile: int, stego: Pixels, pixels: int) -> NDArray[np.float32]:
+        """The extractor's view of a tile of the stego photo; zero where a pixel carries nothing."""
         used = self._pixels[:pixels]
         free = self.tiles.free(tile)[used]
         if not free.any():
             return np.zeros((self.model.card.depth, pixels), np.float32)
-        logits = self.model.extract(self.tiles.planes(tile, patch))
+        logits = self.model.extract(self.tiles.planes(tile, stego))
         return logits.reshape(-1, self.tiles.area).take(used, axis=1) * free

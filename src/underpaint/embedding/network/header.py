@@ -25,7 +25,7 @@ MOST_SQUARED_ERROR = 1150
 """Half the slots change by one level. This is that mean plus five deviations."""
 
 _FIELDS = struct.Struct("<B4sBIHBI")
-_SIZE = SALT_BYTES + _FIELDS.size + TAG_BYTES
+SEALED_BYTES = SALT_BYTES + _FIELDS.size + TAG_BYTES
 _CONFIDENCE = 3 * ldpc.STEPS_PER_NAT
 
 
@@ -83,7 +83,7 @@ class Places:
         slots = np.arange(SLOTS)
         self._slots = slots[chosen[slots // channels] >= 0]
         self._samples = (*divmod(chosen[self._slots // channels], width), self._slots % channels)
-        self._code = ldpc.Code(place_key, _SIZE, SLOTS)
+        self._code = ldpc.Code(place_key, SEALED_BYTES, SLOTS)
 
     @property
     def enough(self) -> bool:

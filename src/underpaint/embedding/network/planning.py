@@ -1,8 +1,8 @@
 """Choosing a model, a strength and how much of the photo to use.
 
-Only the gentlest model may leave tiles out, since only its changes are too faint to show an edge.
-A stronger one spreads over every tile: a phase model by using fewer pixels of each, and a plain one
-by lowering its gain.
+Only the gentlest model may work in patches, since only its changes are too faint to show an edge,
+and it does so only for a small message. Otherwise the changes spread evenly over every tile: a
+phase model's by using fewer pixels of each, and a plain model's by lowering its gain.
 """
 
 import math
@@ -22,6 +22,7 @@ MIN_TILES = 32
 GAINS = (0.7, 0.85, 1.0, 1.2, 1.45)
 """A plain model's residual is scaled within this range. Scaling would break a phase model's."""
 
+_PATCHY_SHARE = 1 / 3
 _MIN_SQUARE = 256
 _LARGEST_SURVEY = 256
 
@@ -65,32 +66,39 @@ def gentlest(
 
     ``caution`` multiplies what is asked of the photo, after an attempt has fallen short.
     """
-    tiles, phase, budget = option.tiles, option.model.card.phase, option.budget(min_psnr)
+    tiles, budget = option.tiles, option.budget(min_psnr)
     if budget <= 0 or _demand(size, tiles.count, tiles.count) * caution > option.all_slots:
         return None
     count = min(max(MIN_TILES, size // 2000), _LARGEST_SURVEY // 2)
     survey = Survey(Channel(tiles, option.model, key), count)
-    for gain in (1.0,) if phase else [gain for gain in GAINS if gain >= 1 or not option.gentlest]:
+    tries = [(gain, False) for gain in ((1.0,) if option.model.card.phase else GAINS)]
+    for gain, patchy in [(1.0, True), *tries] if option.gentlest else tries:
         error = survey.error(gain, tiles.area)
-        if not (phase or option.gentlest) and error * tiles.count > budget:
+        if not (patchy or option.model.card.phase) and error * tiles.count > budget:
             break
         reading = survey.read(gain, tiles.area)
-        per_pixel = reading.rate * option.model.card.depth / caution
-        fewest = min(MIN_TILES, tiles.count) if option.gentlest else tiles.count
-        for used in range(fewest, tiles.count + 1):
-            if (demand := _demand(size, used, tiles.count)) <= used * tiles.area * per_pixel:
-                break
-        else:
-            continue
-        least = math.ceil(ldpc.MIN_SLOTS / option.slots(used, 1))
-        if not phase:
-            least = max(least, _MIN_SQUARE if option.gentlest else tiles.area)
-        pixels = min(max(math.ceil(demand / per_pixel / used), least), tiles.area)
-        slots = option.slots(used, pixels)
-        if error * used * pixels / tiles.area > budget or size > ldpc.most_bytes(slots):
-            break
-        return Setting(option, used, pixels, gain, reading.scale, 0.93 * demand / slots)
+        if extent := _extent(option, size, reading.rate / caution, patchy):
+            used, pixels = extent
+            if error * used * pixels / tiles.area <= budget:
+                min_rate = 0.93 * _demand(size, used, tiles.count) / option.slots(used, pixels)
+                return Setting(option, used, pixels, gain, reading.scale, min_rate)
     return None
+
+
+def _extent(option: Option, size: int, rate: float, patchy: bool) -> tuple[int, int] | None:
+    """The fewest tiles, then the fewest pixels of each, that meet the demand at this rate."""
+    count, area = option.tiles.count, option.tiles.area
+    for used in range(min(MIN_TILES, count) if patchy else count, count + 1):
+        if (demand := _demand(size, used, count)) <= rate * option.slots(used, area):
+            break
+    else:
+        return None
+    pixels = math.ceil(max(demand / rate, ldpc.MIN_SLOTS) / option.slots(used, 1))
+    if not option.model.card.phase:
+        pixels = max(pixels, min(_MIN_SQUARE, area) if patchy else area)
+    if pixels > area or (patchy and used * pixels > _PATCHY_SHARE * count * area):
+        return None
+    return (used, pixels) if size <= ldpc.most_bytes(option.slots(used, pixels)) else None
 
 
 def _demand(size: int, used: int, count: int) -> float:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from underpaint import keystream, parallel
 from underpaint.codes import ldpc, rates
+from underpaint.embedding.network import header
 from underpaint.embedding.network.channel import Channel
 
 
@@ -47,11 +48,17 @@ class Survey:
         return float(np.mean(errors)) * (1 + self._doubt(np.array(errors)) + 4 / math.sqrt(samples))
 
     def read(self, gain: float, pixels: int) -> Reading:
+        channel, tiles = self.channel, self.channel.tiles
+        stego = tiles.photo.pixels.copy()
+        for tile, residual in zip(self._tiles, self._residuals, strict=True):
+            stego[tiles.window(tile)] = channel.apply(tile, residual, gain, pixels)
+        # In a small photo the header's changes are dense enough to disturb the body.
+        stand_in = keystream.random_bytes(channel.key, "survey header", header.SEALED_BYTES)
+        tiles.places.write(stand_in, stego, tiles.photo.pixels)
+
         def agreements(index: int) -> NDArray[np.float32]:
-            tile = self._tiles[index]
-            patch = self.channel.apply(tile, self._residuals[index], gain, pixels)
-            signs = ldpc.signs(self._bits[index, :, :pixels])
-            return self.channel.logits(tile, patch, pixels) * signs
+            logits = channel.logits(self._tiles[index], stego, pixels)
+            return logits * ldpc.signs(self._bits[index, :, :pixels])
 
         raw = np.stack(list(parallel.each(agreements, len(self._tiles))))
         scale = rates.best_scale(ldpc.quantise(raw))

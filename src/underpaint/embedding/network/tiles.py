@@ -39,8 +39,9 @@ class Tiles:
         """The part of the photo that lies in the tile."""
         return self.photo.pixels[self.window(tile)]
 
-    def planes(self, tile: int, patch: Pixels) -> Planes:
-        """A patch as the networks take it: shape (1, channels, height, width), in grey levels."""
+    def planes(self, tile: int, pixels: Pixels) -> Planes:
+        """A tile as the networks take it: shape (1, channels, height, width), in grey levels."""
+        patch = pixels[self.window(tile)]
         if self.photo.visible is not None:
             shown = self.photo.visible[self.window(tile)]
             patch = np.where(shown[..., None], patch, np.uint8(_HIDDEN_LEVEL))

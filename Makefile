@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+SHIPPED := $(patsubst src/underpaint/lab/recipes/shipped/%.toml,build/models/%.model,\
+	$(wildcard src/underpaint/lab/recipes/shipped/*.toml))
+
+.PHONY: demo test lint install-check bench models
+
+demo: .venv/.base
+	$(BIN)/python examples/demo.py
+
+test: .venv/.dev
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install-check: .venv/.dev
+	$(BIN)/python tests/install_check.py
+
+# These two need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
+bench: .venv/.dev
+	for name in capacity damage round_trips speed; do $(BIN)/python -m benchmarks.$$name || exit; done
+
+models: $(SHIPPED)
+
+build/models/%.model: src/underpaint/lab/recipes/shipped/%.toml | .venv/.dev
+	mkdir -p $(@D)
+	$(BIN)/underpaint train $< "$(UNDERPAINT_PHOTOS)"/train/coco "$(UNDERPAINT_PHOTOS)"/train/lossless -o $@ --force
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.base: pyproject.toml | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) ".[train,dev]"
+	touch $@

@@ -1,0 +1,64 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from PIL import Image
+
+# The tests run in several processes, which would otherwise fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return EXAMPLES
+
+
+@pytest.fixture(scope="session")
+def colour():
+    """A real photo whose sides are not multiples of the tile."""
+    return np.asarray(Image.open(EXAMPLES / "photos/coffee.png"))[100:290, 150:380]
+
+
+@pytest.fixture(scope="session")
+def grey():
+    return np.asarray(Image.open(EXAMPLES / "photos/camera.png"))[30:260, 100:350]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """The photos that may not be committed."""
+    if not os.environ.get("UNDERPAINT_PHOTOS"):
+        pytest.skip("UNDERPAINT_PHOTOS is not set")
+    return Path(os.environ["UNDERPAINT_PHOTOS"])
+
+
+@pytest.fixture
+def run(tmp_path, colour, monkeypatch):
+    """The real command, in a folder that holds cover.png. Checks the exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("UNDERPAINT_PASSWORD", "open sesame")
+    Image.fromarray(colour).save("cover.png")
+
+    def run(*arguments, status=0, input=b"", **environment):
+        command = [sys.executable, "-m", "underpaint", *map(str, arguments)]
+        done = subprocess.run(
+            command, input=input, capture_output=True, env=os.environ | environment
+        )
+        assert done.returncode == status, done.stderr.decode()
+        assert b"Traceback" not in done.stderr
+        return done
+
+    return run

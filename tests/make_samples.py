@@ -1,0 +1,67 @@
+"""Write any sample photo that is missing. A sample from a released version is never remade."""
+
+import hashlib
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import underpaint
+from underpaint.embedding.registry import choose
+from underpaint.envelope.keys import Key
+from underpaint.envelope.message import pack
+from underpaint.models.model import shipped_models
+from underpaint.photos.reading import read_photo
+from underpaint.progress import silent
+
+SAMPLES = Path(__file__).parent / "samples"
+COFFEE = Image.open(Path(__file__).parents[1] / "examples/photos/coffee.png")
+COVER = COFFEE.crop((200, 150, 330, 230))
+INDEX = SAMPLES / "index.json"
+index = json.loads(INDEX.read_text()) if INDEX.exists() else {}
+
+
+def keep(file, image, password, **outcome):
+    if file not in index:
+        image.save(SAMPLES / file, optimize=True)
+        index[file] = {"password": password, **outcome}
+
+
+def keep_message(file, image, password, data, name=None):
+    keep(file, image, password, name=name, sha256=hashlib.sha256(data).hexdigest())
+
+
+for model in shipped_models():
+    cover = read_photo(COVER.convert("RGB" if model.card.channels == 3 else "L"))
+    alone = replace(choose(model.card.method, None), models=(model,))
+    data = np.random.default_rng(0).bytes(alone.capacity(cover, 30, silent) // 2)
+    done = alone.embed(cover, pack(underpaint.Message(data)), Key(None), 30, silent)
+    keep_message(f"{model.name}.png", done.photo.image(), None, data)
+
+for file, data, name in (
+    ("password-deflate.png", b"To be, or not to be. " * 3, "h\u00e4mlet.txt"),
+    ("password-lzma.png", "".join(f"{n}\n" for n in range(3000)).encode(), "numbers.txt"),
+    ("password-empty.png", b"", None),
+):
+    image = underpaint.hide(COVER, data, password="caf\u00e9", name=name).image
+    keep_message(file, image, "caf\u00e9", data, name)
+
+round_cover = COVER.copy()
+round_cover.putalpha(Image.radial_gradient("L").resize(COVER.size).point(lambda v: 255 * (v < 170)))
+image = underpaint.hide(round_cover, b"round", password=None).image
+keep_message("transparent.png", image, None, b"round")
+
+blocks = bytes(np.random.default_rng(0).bytes(36_000))
+image = underpaint.hide(Image.new("RGB", (260, 200), "teal"), blocks, password=None).image
+keep_message("two-blocks.png", image, None, blocks)
+
+full = np.random.default_rng(0).bytes(underpaint.capacity(COVER).bytes)
+image = underpaint.hide(COVER, full, password="right").image
+keep("wrong-password.png", image, "wrong", error="NoMessageError")
+image.paste("white", (0, 0, 130, 10))
+keep("damaged.png", image, "right", error="DamagedError")
+keep("untouched.png", COVER, "right", error="NoMessageError")
+
+INDEX.write_text(json.dumps(index, indent=2) + "\n")

@@ -1,0 +1,44 @@
+import json
+import zipfile
+
+import pytest
+
+import underpaint
+from underpaint.models.model import shipped_models
+
+
+@pytest.mark.parametrize("method", ["chat-gan", "chat-gan-phase"])
+@pytest.mark.parametrize("channels", [1, 3])
+def test_the_shipped_models_span_37_to_51_db(method, channels):
+    cards = [model.card for model in shipped_models()]
+    levels = [card.psnr for card in cards if (card.method, card.channels) == (method, channels)]
+    assert max(levels) > 50.5
+    assert min(levels) < 37.6
+
+
+def test_the_header_can_tell_the_shipped_models_apart():
+    assert len({model.fingerprint[:4] for model in shipped_models()}) == len(shipped_models())
+
+
+def card_with(**fields):
+    return lambda card: json.dumps(json.loads(card) | fields)
+
+
+@pytest.mark.parametrize(
+    ("member", "change", "cause"),
+    [
+        ("card.json", card_with(format=2), "newer Underpaint"),
+        ("card.json", card_with(depth="3"), "'depth'"),
+        ("card.json", card_with(depth=5), "not a usable model"),
+        ("card.json", lambda _: b"\xff", "not a usable model"),
+        ("generator.onnx", lambda graph: graph[:999], "not a usable model"),
+        ("extractor.onnx", lambda graph: graph + b"\0", "not the one that its card names"),
+    ],
+)
+def test_a_broken_model_is_refused(colour, tmp_path, member, change, cause):
+    [model] = (model for model in shipped_models() if model.name == "chat-gan-phase-colour-51")
+    with zipfile.ZipFile(model.path) as good, zipfile.ZipFile(tmp_path / "bad.model", "w") as bad:
+        for name in good.namelist():
+            bad.writestr(name, change(good.read(name)) if name == member else good.read(name))
+    with pytest.raises(underpaint.FileError, match=cause):
+        underpaint.hide(colour, b"x", password=None, model=tmp_path / "bad.model")

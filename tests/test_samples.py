@@ -1,0 +1,29 @@
+"""Stored photos keep opening."""
+
+import hashlib
+import json
+from pathlib import Path
+
+import pytest
+
+import underpaint
+from underpaint.models.model import shipped_models
+
+SAMPLES = Path(__file__).parent / "samples"
+INDEX = json.loads((SAMPLES / "index.json").read_text())
+
+
+@pytest.mark.parametrize("file", INDEX)
+def test_a_sample_has_its_outcome(file):
+    sample = INDEX[file]
+    if "error" in sample:
+        with pytest.raises(getattr(underpaint, sample["error"])):
+            underpaint.reveal(SAMPLES / file, password=sample["password"])
+    else:
+        message = underpaint.reveal(SAMPLES / file, password=sample["password"])
+        assert message.name == sample["name"]
+        assert hashlib.sha256(message.data).hexdigest() == sample["sha256"]
+
+
+def test_every_shipped_model_has_a_sample():
+    assert {f"{model.name}.png" for model in shipped_models()} <= set(INDEX)
