@@ -32,8 +32,9 @@ class Card:
         fields = json.loads(text)
         if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
             raise ValueError(f"its card is not of format {FORMAT}; a newer Underpaint may read it")
-        for name, kind in cls.__annotations__.items():
-            if type(fields.get(name)) is not (get_origin(kind) or kind):
+        for name, annotation in cls.__annotations__.items():
+            kind: object = get_origin(annotation) or annotation
+            if type(fields.get(name)) is not kind:
                 raise ValueError(f"its card's {name!r} is missing or of the wrong type")
         card = cls(**{name: fields[name] for name in cls.__annotations__})
         if card.channels not in (1, 3) or not 1 <= card.depth <= MAX_DEPTH:
