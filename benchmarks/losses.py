@@ -23,7 +23,7 @@ from underpaint.lab.vgg import VggLoss
 FLOOR = 46.42
 BASES = {
     "fast": ({"steps": 1000}, 0.5),
-    "fast-phase": ({"steps": 900, "teaching_steps": 600}, 0.1),
+    "fast-phase": ({"steps": 900, "teaching_share": 2 / 3}, 0.1),
 }
 
 

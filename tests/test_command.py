@@ -81,6 +81,7 @@ def test_every_method_is_listed(run, command):
         ("hide cover.png cover.png", 4, "bytes"),
         ("hide cover.png --text a -o ./cover.png --force", 6, "never overwritten"),
         ("hide cover.png --text a -o nowhere/out.png", 6, "no folder"),
+        ("reveal cover.png -o nowhere/", 6, "no folder"),
         ("hide cover.png missing.txt", 6, "missing.txt"),
         ("hide missing.png --text a", 6, "missing.png"),
         ("hide cover.png --text a --model cover.png", 6, "not a usable model"),
@@ -161,3 +162,9 @@ def test_hiding_imports_no_torch(run):
     imports = run("hide", "cover.png", "--text", "a", PYTHONPROFILEIMPORTTIME="1").stderr
     assert b"onnxruntime" in imports
     assert b" torch" not in imports
+
+
+def test_a_short_write_to_standard_output_is_a_failure(run, rng):
+    run("hide", "cover.png", input=rng.bytes(9000))
+    script = 'ulimit -f 4; PYTHONUNBUFFERED=1 "$@" reveal cover-1.png > out'
+    assert subprocess.call(["sh", "-c", script, "sh", *COMMAND]) == 6

@@ -12,6 +12,7 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
 from underpaint.embedding.network.body import Body
+from underpaint.models.model import shipped_models
 
 METHODS = ["chat-gan", "chat-gan-phase"]
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -96,8 +97,9 @@ def test_no_tile_edge_shows_in_a_sky(method, share, rng):
     tiles = change.reshape(4, 64, 4, 64, 3)
     by_tile = tiles.std((1, 3, 4))
     assert by_tile.min() > 0.85 * by_tile.max()
+    assert np.ptp(tiles.mean((1, 3)), axis=(0, 1)).max() < 0.9
     for other_axes in ((0, 1, 2), (0, 2, 3)):
-        assert np.abs(tiles.mean(other_axes)).max() < 0.5
+        assert np.ptp(tiles.mean(other_axes), axis=0).max() < 0.9
         by_line = tiles.std((*other_axes, 4))
         assert np.abs(by_line / np.median(by_line) - 1).max() < 0.25
 
@@ -202,3 +204,29 @@ def test_saving_guards_the_message_and_other_files(colour, tmp_path):
     stego.save(taken, force=True)
     assert underpaint.reveal(taken).data == b"text"
     assert sorted(tmp_path.iterdir()) == [cover, taken]
+
+
+@pytest.mark.parametrize(("side", "min_psnr"), [(64, 55), (100, 55), (128, 53)])
+def test_the_capacity_of_a_small_photo_fits_though_the_header_erases_much(
+    colour, side, min_psnr, rng
+):
+    assert fills(colour[:side, :side], rng, min_psnr) > 0.5
+
+
+@pytest.mark.parametrize("name", ["chat-gan-colour-37", "chat-gan-phase-colour-37"])
+def test_a_strong_model_of_ones_own_leaves_no_patches(name, rng):
+    [model] = (model.path for model in shipped_models() if model.name == name)
+    sky, data = np.full((448, 448, 3), (90, 140, 200), np.uint8), rng.bytes(8000)
+    stego = hidden(sky, data, model=model, min_psnr=41)
+    by_tile = (stego - sky.astype(float)).reshape(7, 64, 7, 64, 3).std((1, 3, 4))
+    assert by_tile.min() > 0.7 * by_tile.max()
+    assert underpaint.reveal(stego, model=model).data == data
+
+
+@each_method
+def test_a_small_message_touches_few_tiles_and_faintly(method, rng):
+    sky = np.full((1024, 1024, 3), (90, 140, 200), np.uint8)
+    change = hidden(sky, rng.bytes(3000), method=method) - sky.astype(float)
+    by_tile = change.reshape(16, 64, 16, 64, 3).std((1, 3, 4))
+    assert 16 <= np.count_nonzero(by_tile > 0.1) <= 40
+    assert by_tile.max() < 0.85

@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from PIL.ExifTags import GPS, IFD, Base
+from PIL.PngImagePlugin import PngInfo
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import underpaint
+from underpaint.photos.reading import read_photo
 
 
 def saved(cover, data=b"message", **options):
@@ -142,3 +144,42 @@ def test_a_megabyte_in_a_phone_photo(outside, run, rng):
     assert IFD.GPSInfo in Image.open(cover).getexif()
     assert IFD.GPSInfo not in Image.open("out.png").getexif()
     assert Image.open("out.png").info["icc_profile"] == Image.open(cover).info["icc_profile"]
+
+
+def test_only_known_harmless_tags_are_kept(colour):
+    exif = Image.Exif()
+    exif[IFD.Exif] = {0xA436: "12 Elm Street", 0xEA99: "28.56 N", Base.ISOSpeedRatings: 100}
+    Image.fromarray(colour).save(file := io.BytesIO(), "jpeg", exif=exif)
+    assert saved(file).getexif().get_ifd(IFD.Exif) == {Base.ISOSpeedRatings: 100}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:PIL")
+def test_malformed_exif_never_costs_the_photo(examples, rng):
+    whole = phone_jpeg(examples, 6).getvalue()
+    start = whole.index(b"Exif\0\0") + 6
+    for _ in range(1500):
+        broken = bytearray(whole)
+        for place in rng.integers(start, start + 150, size=2):
+            broken[place] = rng.choice([rng.integers(13), rng.integers(256)])
+        assert read_photo(bytes(broken), keep_location=True).pixels.size == 200 * 150 * 3
+
+
+def test_a_profile_that_would_make_the_png_unreadable_is_refused(colour):
+    cover = Image.fromarray(colour)
+    cover.info["icc_profile"] = bytes(1_000_000)
+    assert len(saved(cover).info["icc_profile"]) == 1_000_000
+    cover.info["icc_profile"] = bytes(1_200_000)
+    with pytest.raises(underpaint.FileError, match="colour profile"):
+        saved(cover)
+
+
+def test_a_pngs_gamma_is_kept(colour):
+    chunks = PngInfo()
+    chunks.add(b"gAMA", (55_556).to_bytes(4))
+    Image.fromarray(colour).save(file := io.BytesIO(), "png", pnginfo=chunks)
+    assert saved(file).info["gamma"] == 0.55556
+
+
+def test_a_16_bit_pgm(grey):
+    Image.fromarray(grey.astype(np.uint16) * 257).save(file := io.BytesIO(), "ppm")
+    assert underpaint.compare(grey, file).largest_change == 0

@@ -79,7 +79,7 @@ def test_the_seed_decides_the_run(examples):
 
 
 def test_teaching_brings_the_phase_networks_to_the_lattice(examples):
-    recipe = replace(read_recipe("fast-phase"), crop=16, steps=150, teaching_steps=140)
+    recipe = replace(read_recipe("fast-phase"), crop=16, steps=150, teaching_share=0.95)
     trainer = trainer_for(recipe, examples)
     psnr, accuracy = [trainer.step() for _ in range(recipe.steps)][-1]
     assert psnr > 44

@@ -13,7 +13,7 @@ from underpaint.models.model import Model
 from underpaint.photos.comparison import Comparison
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import PhotoSource, read_photo
-from underpaint.photos.writing import format_named
+from underpaint.photos.writing import check_format, check_profile
 from underpaint.progress import Progress, silent
 from underpaint.results import MethodInfo, Room, Stego
 
@@ -42,16 +42,17 @@ def hide(
     """
     check_password(password)
     _check_floor(min_psnr)
-    format = format_named(format).name
+    check_format(format)
     chosen = registry.choose(method, _own(model))
     photo = read_photo(cover, keep_location=keep_location)
+    check_profile(photo)
     # Through a memoryview, since bytes(5) would quietly be five zeros.
     data = data.encode() if isinstance(data, str) else bytes(memoryview(data))
     payload = pack(Message(data, name))
     done = chosen.embed(photo, payload, Key(password), min_psnr, progress)
     if done is None:
         raise _too_large(len(data), len(payload), photo, chosen, min_psnr, name, progress)
-    return Stego(chosen.name, done.model, done.psnr, format, done.photo)
+    return Stego(chosen.name, done.model, done.psnr, done.photo)
 
 
 def reveal(
@@ -81,6 +82,7 @@ def capacity(
     Room is left for a name of 64 bytes, or for ``name`` if that is longer. A password takes no
     room, and is accepted so that the two calls match.
     """
+    check_password(password)
     _check_floor(min_psnr)
     chosen = registry.choose(method, _own(model))
     photo = read_photo(cover)

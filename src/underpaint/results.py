@@ -9,7 +9,7 @@ from PIL import Image
 
 from underpaint.files import StrPath, explained, writing
 from underpaint.photos.photo import Photo
-from underpaint.photos.writing import format_named, format_of
+from underpaint.photos.writing import check_suffix, write_png
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,6 @@ class Stego:
     method: str
     model: str
     psnr: float
-    format: str
     photo: Photo = field(repr=False)
 
     @property
@@ -34,12 +33,12 @@ class Stego:
         """
         if not isinstance(target, str | os.PathLike):
             with explained("write", "the photo"):
-                format_named(self.format).write(self.photo, target)
+                write_png(self.photo, target)
             return
         path = Path(target)
-        format_ = format_of(path)
+        check_suffix(path)
         with writing(path, force=force, keep=[self.photo.path]) as file:
-            format_.write(self.photo, file)
+            write_png(self.photo, file)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -51,4 +52,6 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
+    # Pillow remarks on flawed metadata, which is then dropped anyway.
+    warnings.filterwarnings("ignore", module="PIL")
     underpaint(prog_name="underpaint")

@@ -13,7 +13,7 @@ from underpaint.cli.terminal import progress_shown, show, show_json, tell
 from underpaint.envelope.message import MAX_MESSAGE_BYTES
 from underpaint.errors import UsageError
 from underpaint.files import check_writable, explained
-from underpaint.photos.writing import format_of
+from underpaint.photos.writing import check_suffix
 
 
 @click.command()
@@ -61,10 +61,13 @@ def hide(
     file = None if file == options.STANDARD else file
     output = output or _beside(cover)
     if output != options.STANDARD:
-        format_of(output)
+        check_suffix(output)
         check_writable(output, force=force, keep=(cover, file, password_file, model))
     elif as_json or sys.stdout.isatty():
         raise UsageError('"-o -" needs standard output piped, and cannot go with --json')
+
+    with explained("read", cover):
+        cover.stat()  # Before the user is asked to type anything.
 
     data = _message(file) if text is None else text.encode(errors="surrogateescape")
     password = get_password(password_file, no_password, confirm=True)
@@ -102,6 +105,8 @@ def _beside(cover: Path) -> Path:
 
 def _message(file: Path | None) -> bytes:
     """One byte past the limit is enough for the library to refuse."""
+    if file is None and sys.stdin is None:
+        raise UsageError("standard input is closed; give FILE or --text")
     if file is None and sys.stdin.isatty():
         tell("Type the message, and end it with Ctrl-D on a line of its own.")
     with explained("read", file or "standard input"), click.open_file(file or "-", "rb") as stream:

@@ -21,7 +21,7 @@ def get_password(file: Path | None, without: bool, *, confirm: bool) -> str | No
         return _read(file)
     if password := os.environ.get("UNDERPAINT_PASSWORD"):
         return password
-    if not (sys.stdin.isatty() or sys.stderr.isatty()):
+    if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         raise UsageError(
             "there is no terminal to ask for a password; "
             "use --password-file, UNDERPAINT_PASSWORD or --no-password"

@@ -1,5 +1,6 @@
 """`underpaint reveal`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -10,8 +11,8 @@ from underpaint.cli import options
 from underpaint.cli.passwords import get_password
 from underpaint.cli.terminal import progress_shown, show, show_json, tell
 from underpaint.envelope.message import Message
-from underpaint.errors import UsageError
-from underpaint.files import check_writable, explained, writing
+from underpaint.errors import FileError, UsageError
+from underpaint.files import check_writable, writing
 
 _UNNAMED = "message.bin"
 
@@ -21,7 +22,7 @@ _UNNAMED = "message.bin"
 @click.option(
     "-o",
     "--output",
-    type=options.PATH,
+    "target",
     metavar="FILE",
     help='The file or existing folder to write to, or "-" for standard output.',
 )
@@ -31,7 +32,7 @@ _UNNAMED = "message.bin"
 @options.as_json
 def reveal(
     stego: Path,
-    output: Path | None,
+    target: str | None,
     password_file: Path | None,
     no_password: bool,
     model: Path | None,
@@ -46,9 +47,11 @@ def reveal(
       underpaint reveal holiday.png
       underpaint reveal holiday.png -o - | tar x
     """
+    output = None if target is None else Path(target)
+    if target and target.endswith(("/", os.sep)) and not os.path.isdir(target):
+        raise FileError(f"there is no folder {target}")
     inputs = (stego, password_file, model)
-    with explained("write", output):
-        to_folder = output is None or (output != options.STANDARD and output.is_dir())
+    to_folder = output is None or (output != options.STANDARD and os.path.isdir(output))
     if output == options.STANDARD and as_json:
         raise UsageError('"-o -" cannot go with --json')
     if output and output != options.STANDARD and not to_folder:

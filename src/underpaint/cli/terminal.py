@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import re
 import sys
 import time
@@ -36,14 +35,12 @@ def tell(text: str) -> None:
 
 def show(data: str | bytes) -> None:
     """To standard output: a text as a safe line, and bytes exactly."""
-    with explained("write", "standard output"):
-        try:
-            click.echo(printable(data) if isinstance(data, str) else data, nl=isinstance(data, str))
-        except OSError:
-            # Or Python would complain again when it flushes on leaving.
-            with suppress(OSError):
-                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise
+    if isinstance(data, str):
+        encoding = sys.stdout.encoding if sys.stdout else "utf-8"
+        data = f"{printable(data)}\n".encode(encoding, "backslashreplace")
+    # A file of its own: sys.stdout may be unbuffered, and would then let a short write pass.
+    with explained("write", "standard output"), open(1, "wb", closefd=False) as stdout:
+        stdout.write(data)
 
 
 def show_json(result: dict[str, Any] | list[Any]) -> None:

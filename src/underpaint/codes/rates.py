@@ -73,6 +73,7 @@ def _decodes(agreements: ldpc.Llrs, rate: float) -> bool:
     size = min(int(rate * len(agreements) / 8), ldpc.most_bytes(len(agreements)))
     if size == 0:
         return False
-    code, data = ldpc.Code(b"", size, len(agreements)), bytes(size)
+    # Random data, since the decoder's ties fall to zero and would flatter a block of zeros.
+    code, data = ldpc.Code(b"", size, len(agreements)), np.random.default_rng(0).bytes(size)
     llrs = agreements * ldpc.signs(code.encode(data))
     return code.decode(llrs, CHECK_ITERATIONS) == data

@@ -46,4 +46,4 @@ def unpack(packed: bytes) -> Message:
 
 
 def _stored(name: str | None) -> bytes:
-    return safe_name(name).encode() if name else b""
+    return safe_name(str(name)).encode() if name else b""

@@ -54,7 +54,7 @@ class Photos:
 
     def description(self) -> dict[str, Any]:
         return {
-            "folders": [f"{folder.parent.name}/{folder.name}" for folder in self._folders],
+            "folders": [folder.name for folder in self._folders],
             "training_photos": len(self._training),
             "held_out_photos": len(self._held_out),
             "pixels_sha256": self._digest.hexdigest(),
@@ -103,4 +103,5 @@ def _photos_in(folder: Path) -> list[Path]:
         raise FileError(f"there is no folder {folder}")
     suffixes = Image.registered_extensions()
     with explained("read", folder):
-        return sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in suffixes)
+        found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
+    return [path for path in found if not any(p[0] == "." for p in path.relative_to(folder).parts)]

@@ -8,11 +8,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from underpaint.embedding.network.tiles import TILE
 from underpaint.lab.chat_gan import Extractor, Generator
 from underpaint.photos.photo import Pixels
 from underpaint.photos.quality import psnr_of, ssim
 
-TILE = 64
 TILES_A_SIDE = 4
 
 

@@ -53,7 +53,7 @@ class Recipe:
     image_power: float = _within(1.0, 1, 8)
     rounding: bool = False
     gain_jitter: float = _within(0.0, 0, 12)
-    teaching_steps: int = _within(0, 0)
+    teaching_share: float = _within(0.0, 0, 1)
 
     discriminator_steps: int = _within(5, 1)
     discriminator_rate: float = _within(1e-4, 0)
@@ -74,8 +74,8 @@ class Recipe:
                 raise _mistake(key.name, value, wanted_range)
         if self.phase and not self.channels <= self.depth <= 4 * self.channels:
             raise _mistake("depth", self.depth, "one to four times 'channels' for chat-gan-phase")
-        if self.teaching_steps and not self.phase:
-            raise _mistake("teaching_steps", self.teaching_steps, "0 except for chat-gan-phase")
+        if self.teaching_share and not self.phase:
+            raise _mistake("teaching_share", self.teaching_share, "0 except for chat-gan-phase")
         if self.target_psnr and not self.image_weight:
             raise _mistake(
                 "image_weight", self.image_weight, "above 0 when 'target_psnr' steers it"

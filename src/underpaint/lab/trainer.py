@@ -58,7 +58,7 @@ class Trainer:
         """Train on one batch. Returns its PSNR and its share of bits read right."""
         recipe = self.recipe
         rng = np.random.default_rng([recipe.seed, self.steps_done + 1])
-        teaching = self.steps_done < recipe.teaching_steps
+        teaching = self.steps_done < round(recipe.teaching_share * recipe.steps)
         # Late steps use the batch norms' running statistics, as hiding will.
         self.coders.train(self.steps_done < (1 - recipe.frozen_share) * recipe.steps)
         if recipe.adversarial_weight and not teaching:

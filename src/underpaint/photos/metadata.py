@@ -1,28 +1,69 @@
-"""Which EXIF tags pass from the cover to the stego photo."""
+"""What passes from the cover's file to the stego photo's, besides the pixels."""
+
+import struct
 
 from PIL import Image
 from PIL.ExifTags import IFD, Base
 
-_KEPT = (Base.Make, Base.Model, Base.DateTime, Base.Artist, Base.Copyright)
-# Maker notes and comments can hold a place; the others describe the cover's file.
-_DROPPED = (
-    Base.MakerNote,
-    Base.UserComment,
-    Base.ExifImageWidth,
-    Base.ExifImageHeight,
-    IFD.Interop,
+# Only these are kept: any other tag, known or not, could name a place or a camera's owner.
+_MAIN = (Base.Make, Base.Model, Base.DateTime, Base.Artist, Base.Copyright)
+_EXPOSURE = (
+    Base.DateTimeOriginal,
+    Base.ExposureTime,
+    Base.FNumber,
+    Base.ISOSpeedRatings,
+    Base.FocalLength,
+    Base.LensModel,
+    Base.ColorSpace,
 )
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# Pillow's ways of failing on malformed EXIF, which must not cost the user a good photo.
+_MALFORMED = (AttributeError, OSError, SyntaxError, TypeError, ValueError, struct.error)
+
+
+def upright(image: Image.Image) -> Image.Image:
+    # Not ImageOps.exif_transpose, which also rewrites the EXIF and fails if any tag is malformed.
+    try:
+        turn = _TO_UPRIGHT.get(image.getexif().get(Base.Orientation, 1))
+    except _MALFORMED:
+        turn = None
+    return image if turn is None else image.transpose(turn)
 
 
 def kept_exif(image: Image.Image, *, keep_location: bool) -> bytes | None:
-    """The camera, date, credit and exposure tags. No thumbnail and no orientation."""
-    source, kept = image.getexif(), Image.Exif()
-    kept.update({tag: source[tag] for tag in _KEPT if tag in source})
-    exposure = {
-        tag: value for tag, value in source.get_ifd(IFD.Exif).items() if tag not in _DROPPED
-    }
-    if exposure:
-        kept[IFD.Exif] = exposure
-    if keep_location and (location := source.get_ifd(IFD.GPSInfo)):
-        kept[IFD.GPSInfo] = location
-    return kept.tobytes() if kept else None
+    """The camera, date, credit and exposure tags; nothing if they are malformed."""
+    kept = Image.Exif()
+    try:
+        source = image.getexif()
+        kept.update({tag: source[tag] for tag in _MAIN if tag in source})
+        details = source.get_ifd(IFD.Exif)
+        if exposure := {tag: details[tag] for tag in _EXPOSURE if tag in details}:
+            kept[IFD.Exif] = exposure
+        if keep_location and (location := source.get_ifd(IFD.GPSInfo)):
+            kept[IFD.GPSInfo] = location
+        return kept.tobytes() if kept else None
+    except _MALFORMED:
+        return None
+
+
+def colour_chunks(image: Image.Image) -> dict[bytes, bytes]:
+    """The chunks by which a PNG describes its colours when it has no profile."""
+    chunks = {}
+    if image.format == "PNG":
+        for chunk, values in (
+            (b"gAMA", [image.info["gamma"]] if "gamma" in image.info else []),
+            (b"cHRM", image.info.get("chromaticity", [])),
+        ):
+            if values:
+                chunks[chunk] = b"".join(round(value * 100_000).to_bytes(4) for value in values)
+        if "srgb" in image.info:
+            chunks[b"sRGB"] = bytes([image.info["srgb"]])
+    return chunks

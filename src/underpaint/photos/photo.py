@@ -1,6 +1,6 @@
 """A decoded photo."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -21,6 +21,7 @@ class Photo:
     profile: bytes | None = None
     exif: bytes | None = None
     stored_as_rgb: bool = False
+    colour_chunks: dict[bytes, bytes] = field(default_factory=dict)
     path: Path | None = None
 
     @property

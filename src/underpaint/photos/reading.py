@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath, explained
-from underpaint.photos.metadata import kept_exif
+from underpaint.photos.metadata import colour_chunks, kept_exif, upright
 from underpaint.photos.photo import Photo, Pixels
 
-PhotoSource = StrPath | BinaryIO | Image.Image | Pixels
-"""A path, a binary file, a Pillow image, or a uint8 array of shape (height, width[, 1 to 4])."""
+PhotoSource = StrPath | BinaryIO | bytes | Image.Image | Pixels
+"""A path, a binary file or its bytes, a Pillow image, or a uint8 array (height, width[, 1-4])."""
 
 _MALFORMED = (ValueError, SyntaxError, EOFError, struct.error, Image.DecompressionBombError)
 
@@ -24,6 +24,8 @@ _MALFORMED = (ValueError, SyntaxError, EOFError, struct.error, Image.Decompressi
 def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
     if isinstance(source, np.ndarray):
         source = _from_array(source)
+    elif isinstance(source, bytes):
+        source = io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
         name: object = source
     else:
@@ -64,13 +66,14 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     image.load()
     exif = kept_exif(image, keep_location=keep_location)
     profile = image.info.get("icc_profile")
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        image = ImageOps.exif_transpose(image)
+    chunks = colour_chunks(image)
+    sixteen_bits = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
+    image = upright(image)
 
-    if image.mode in ("I", "F"):
-        raise ValueError("its samples have 32 bits, whose range is unknown; save it with 8 or 16")
-    if image.mode.startswith("I;16"):
+    if sixteen_bits:
         image = _narrowed(image)
+    elif image.mode in ("I", "F"):
+        raise ValueError("its samples have 32 bits, whose range is unknown; save it with 8 or 16")
     elif image.mode in ("CMYK", "LAB"):
         image, profile = _in_srgb(image, profile), None
 
@@ -80,7 +83,9 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     pixels, alpha = (samples[..., :-1], samples[..., -1]) if "A" in mode else (samples, None)
     if stored_as_rgb and _is_grey(pixels, alpha):
         pixels = pixels[..., :1]
-    return Photo(np.ascontiguousarray(pixels), alpha, profile, exif, stored_as_rgb)
+        # Pillow opens 16-bit grey with alpha as RGBA, and a grey profile needs a grey file.
+        stored_as_rgb = not profile or profile[16:20] != b"GRAY"
+    return Photo(np.ascontiguousarray(pixels), alpha, profile, exif, stored_as_rgb, chunks)
 
 
 def _narrowed(image: Image.Image) -> Image.Image:

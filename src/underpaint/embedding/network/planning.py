@@ -1,18 +1,18 @@
 """Choosing a model, a strength and how much of the photo to use.
 
-Only the gentlest model may work in patches, since only its changes are too faint to show an edge,
-and it does so only for a small message. Otherwise the changes spread evenly over every tile: a
-phase model's by using fewer pixels of each, and a plain model's by lowering its gain.
+Only a faint model may work in patches, since only its changes cannot show an edge, and it does so
+only for a small message. Otherwise the changes spread evenly over every tile: a phase model's by
+using fewer pixels of each, and a plain model's by lowering its gain.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from underpaint import keystream
 from underpaint.codes import ldpc
 from underpaint.embedding.network import header
 from underpaint.embedding.network.channel import Channel
-from underpaint.embedding.network.survey import Survey
+from underpaint.embedding.network.survey import Reading, Survey
 from underpaint.embedding.network.tiles import Tiles
 from underpaint.models.model import Model
 from underpaint.photos.quality import mse_of
@@ -22,6 +22,8 @@ MIN_TILES = 32
 GAINS = (0.7, 0.85, 1.0, 1.2, 1.45)
 """A plain model's residual is scaled within this range. Scaling would break a phase model's."""
 
+_LOWEST_GAIN = 0.2
+_FAINT_PSNR = 50
 _PATCHY_SHARE = 1 / 3
 _MIN_SQUARE = 256
 _LARGEST_SURVEY = 256
@@ -34,6 +36,12 @@ class Option:
     tiles: Tiles
     model: Model
     gentlest: bool
+    """Among the models at hand."""
+
+    @property
+    def faint(self) -> bool:
+        """Whether its changes are about one grey level, so that a patch of them has no edge."""
+        return self.model.card.psnr >= _FAINT_PSNR
 
     def budget(self, min_psnr: float) -> float:
         """The squared error that the body may spend."""
@@ -72,7 +80,7 @@ def gentlest(
     count = min(max(MIN_TILES, size // 2000), _LARGEST_SURVEY // 2)
     survey = Survey(Channel(tiles, option.model, key), count)
     tries = [(gain, False) for gain in ((1.0,) if option.model.card.phase else GAINS)]
-    for gain, patchy in [(1.0, True), *tries] if option.gentlest else tries:
+    for gain, patchy in [(1.0, True), *tries] if option.faint else tries:
         error = survey.error(gain, tiles.area)
         if not (patchy or option.model.card.phase) and error * tiles.count > budget:
             break
@@ -119,45 +127,41 @@ def fullest(
     Nothing here depends on the message or its key, so `hide` finds what `capacity` named.
     """
     key = keystream.derive(b"", "capacity")
-    best, most = None, 0.0
+    best: tuple[Setting, Survey, Reading] | None = None
+    most_bits = 0.0
     for done, option in enumerate(sorted(options, key=lambda option: -option.all_slots)):
         progress("Measuring the photo", done, len(options))
-        if option.all_slots <= most or option.budget(min_psnr) <= 0:
+        if option.all_slots <= most_bits or option.budget(min_psnr) <= 0:
             continue
         survey = Survey(Channel(option.tiles, option.model, key), _LARGEST_SURVEY)
-        setting = _at_floor(option, survey, min_psnr)
-        if setting is None or (slots := option.slots(setting.tiles, setting.pixels)) <= most:
+        gain, pixels = _at_floor(option, survey, min_psnr)
+        slots = option.slots(option.tiles.count, pixels)
+        if slots < ldpc.MIN_SLOTS or slots <= most_bits:
             continue
-        reading = survey.read(setting.gain, setting.pixels)
-        if reading.rate * slots > most:
-            best, most = (
-                (replace(setting, scale=reading.scale), survey, reading),
-                reading.rate * slots,
-            )
+        reading = survey.read(gain, pixels)
+        if reading.rate * slots > most_bits:
+            most_bits = reading.rate * slots
+            best = Setting(option, option.tiles.count, pixels, gain, reading.scale), survey, reading
     if best is None:
         return None, 0
     setting, survey, reading = best
     return setting, survey.sure_bytes(reading)
 
 
-def _at_floor(option: Option, survey: Survey, min_psnr: float) -> Setting | None:
-    """Every tile, as strongly as the floor allows."""
-    tiles, phase = option.tiles, option.model.card.phase
-    allowed = option.budget(min_psnr) / tiles.count
-    gain, pixels = 1.0 if phase else GAINS[0], tiles.area
-    if (error := survey.error(gain, pixels)) <= allowed:
-        if not phase:
-            too_high = GAINS[-1]
-            for _ in range(8):
-                middle = (gain + too_high) / 2
-                fits = survey.error(middle, pixels) <= allowed
-                gain, too_high = (middle, too_high) if fits else (gain, middle)
-    elif phase or option.gentlest:
-        gain, error = 1.0, error if phase else survey.error(1.0, pixels)
-        while error > allowed and (pixels := int(pixels * allowed / error)):
-            error = survey.error(gain, pixels)
-    else:
-        return None
-    if option.slots(tiles.count, pixels) < ldpc.MIN_SLOTS:
-        return None
-    return Setting(option, tiles.count, pixels, gain, scale=1)
+def _at_floor(option: Option, survey: Survey, min_psnr: float) -> tuple[float, int]:
+    """The gain, and the pixels of every tile, that spend the floor's budget; perhaps 0 pixels."""
+    allowed = option.budget(min_psnr) / option.tiles.count
+    phase, pixels = option.model.card.phase, option.tiles.area
+    # A strong model with no gentler one to fall back on is turned down much further.
+    low = _LOWEST_GAIN if option.gentlest and not option.faint else GAINS[0]
+    if not phase and survey.error(low, pixels) <= allowed:
+        high = GAINS[-1]
+        for _ in range(8):
+            middle = (low + high) / 2
+            low, high = (middle, high) if survey.error(middle, pixels) <= allowed else (low, middle)
+        return low, pixels
+    if not (phase or option.faint):
+        return 1, 0
+    while pixels and (error := survey.error(1, pixels)) > allowed:
+        pixels = int(pixels * allowed / error)
+    return 1, pixels

@@ -49,7 +49,7 @@ class NetworkMethod:
         return None
 
     def _options(self, cover: Photo) -> list[Option]:
-        """In order of preference. A grey photo stored as RGB takes colour only as a last resort."""
+        """In order of preference. Grey stored as RGB takes colour if grey leaves no reserve."""
         views = (
             [cover, cover.in_colour()] if cover.channels == 1 and cover.stored_as_rgb else [cover]
         )
