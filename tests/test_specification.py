@@ -24,7 +24,7 @@ import onnxruntime
 MODELS = Path(__file__).parents[1] / "src/underpaint/models"
 PLACE, NONCE = b"underpaint network", bytes(12)
 DEGREES = [(48, 16, 40, 3), (72, 16, 33, 3), (96, 16, 28, 3), (128, 16, 24, 3)]
-DEGREES += [(176, 16, 20, 3), (208, 16, 17, 3), (232, 12, 15, 4), (251, 4, 0, 4)]
+DEGREES += [(176, 16, 20, 3), (208, 16, 17, 3), (232, 12, 15, 3), (251, 4, 0, 4)]
 
 
 def ceil(a, b):

@@ -24,7 +24,7 @@ DEGREES = (
     (128, 16, 24, 3),
     (176, 16, 20, 3),
     (208, 16, 17, 3),
-    (232, 12, 15, 4),
+    (232, 12, 15, 3),
     (251, 4, 0, 4),
 )
 """Up to this many data columns: the high degree, the percentage that has it, the low degree."""
