@@ -20,13 +20,7 @@ from underpaint.photos.writing import check_suffix
 @click.argument("cover", type=options.PATH)
 @click.argument("file", type=options.PATH, required=False)
 @click.option("--text", help="Hide this text instead of a file.")
-@click.option(
-    "-o",
-    "--output",
-    type=options.PATH,
-    metavar="OUT",
-    help='The PNG to write, or "-" for standard output.  [default: beside the cover]',
-)
+@options.output("OUT", 'The PNG to write, or "-" for standard output.  [default: beside the cover]')
 @options.name
 @options.password
 @options.method

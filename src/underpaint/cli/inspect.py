@@ -61,13 +61,7 @@ def capacity(
 @click.command()
 @click.argument("cover", type=options.PATH)
 @click.argument("stego", type=options.PATH)
-@click.option(
-    "-o",
-    "--output",
-    type=options.PATH,
-    metavar="PICTURE",
-    help="Write both photos and their magnified difference, side by side.",
-)
+@options.output("PICTURE", "Write both photos and their magnified difference, side by side.")
 @options.force
 @options.as_json
 def compare(cover: Path, stego: Path, output: Path | None, force: bool, as_json: bool) -> None:

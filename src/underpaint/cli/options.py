@@ -39,6 +39,10 @@ min_psnr = click.option(
 name = click.option("--name", metavar="NAME", help="The file name to store with the message.")
 
 
+def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", type=PATH, metavar=metavar, help=help, required=required)
+
+
 def password(command: Command) -> Command:
     without = click.option(
         "--no-password", is_flag=True, help="Go without a password: anyone can read the message."

@@ -14,7 +14,7 @@ from underpaint.lab.recipe import read_recipe
 @click.command()
 @click.argument("recipe")
 @click.argument("photos", type=options.PATH, nargs=-1, required=True)
-@click.option("-o", "--output", type=options.PATH, required=True, metavar="FILE", help="The model.")
+@options.output("FILE", "The model to write.", required=True)
 @options.force
 @options.as_json
 def train(recipe: str, photos: tuple[Path, ...], output: Path, force: bool, as_json: bool) -> None:
