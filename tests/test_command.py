@@ -103,9 +103,13 @@ def test_a_link_to_the_cover_is_the_cover(run):
 
 def test_a_password_reads_the_same_however_it_was_saved(run):
     run("hide", "cover.png", "--text", "hi", "-o", "out.png", UNDERPAINT_PASSWORD="caf\u00e9 ")
-    for text in ("caf\u00e9 ", "cafe\u0301 \n", "\ufeffcaf\u00e9 \r\n", "caf\u00e9 \r"):
+    for text in ("caf\u00e9 ", "cafe\u0301 \n", "\ufeffcaf\u00e9 \r\n", "caf\u00e9 \r \r"):
         Path("password").write_bytes(text.encode())
         assert run("reveal", "out.png", "--password-file", "password").stdout == b"hi"
+    Path("password").write_text("caf\u00e9  ")
+    assert (
+        b"white space" in run("reveal", "out.png", "--password-file", "password", status=3).stderr
+    )
     Path("password").write_bytes("caf\u00e9 ".encode("utf-16"))
     assert b"UTF-8" in run("reveal", "out.png", "--password-file", "password", status=6).stderr
 

@@ -31,7 +31,7 @@ def capacity(
     min_psnr: float,
     as_json: bool,
 ) -> None:
-    """Say how many bytes fit in the photo COVER, with each method or with the one named.
+    """Say how many bytes fit in the photo COVER, by method.
 
     The figure holds for any bytes; a message that compresses can be larger. It leaves room for
     a file name of 64 bytes, or for --name if that is longer. A password takes no room.

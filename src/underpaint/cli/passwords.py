@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from underpaint.cli.terminal import tell
 from underpaint.errors import FileError, UsageError
 from underpaint.files import explained
 
@@ -30,7 +31,7 @@ def get_password(file: Path | None, without: bool, *, confirm: bool) -> str | No
 
 
 def _read(path: Path) -> str:
-    """The whole file, less a byte-order mark and the line endings at its end."""
+    """The whole file, less a byte-order mark and the line endings and blank lines at its end."""
     try:
         with explained("read", path), path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_PASSWORD_CHARACTERS + 1)
@@ -40,6 +41,9 @@ def _read(path: Path) -> str:
         raise FileError(f"{path} is not UTF-8 text, as it has zero bytes; save it as UTF-8")
     if len(text) > MAX_PASSWORD_CHARACTERS:
         raise FileError(f"{path} is past the limit of {MAX_PASSWORD_CHARACTERS:,} characters")
-    if not (password := text.rstrip("\n")):
+    last_line_end = f"{text}\n".index("\n", len(text.rstrip()))
+    if not (password := text[:last_line_end]).strip():
         raise UsageError(f"{path} holds no password; to go without one, use --no-password")
+    if password != password.strip():
+        tell(f"Note: the password in {path} begins or ends with white space, which counts.")
     return password
