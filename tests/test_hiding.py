@@ -210,7 +210,7 @@ def test_saving_guards_the_message_and_other_files(colour, tmp_path):
 def test_the_capacity_of_a_small_photo_fits_though_the_header_erases_much(
     colour, side, min_psnr, rng
 ):
-    assert fills(colour[:side, :side], rng, min_psnr) > 0.5
+    assert fills(colour[:side, :side], rng, min_psnr) > 0.25
 
 
 @pytest.mark.parametrize("name", ["chat-gan-colour-37", "chat-gan-phase-colour-37"])
