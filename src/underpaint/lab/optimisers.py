@@ -10,6 +10,7 @@ from torch.nn.utils import parametrize
 from underpaint.lab.recipe import Recipe
 
 _WARM_UP_STEPS = 50
+_POLISH_RATE = 0.15
 _MUON_TO_ADAM = 5
 """Muon's learning rate over that of the Adam which trains the biases, norms and attention."""
 
@@ -56,6 +57,9 @@ def make_optimisers(weights: list[nn.Parameter], recipe: Recipe) -> list[torch.o
 
 def rate_factor(step: int, recipe: Recipe) -> float:
     """The share of the learning rate in force at a step."""
+    if step >= recipe.steps:
+        warm_up = min((step - recipe.steps + 1) / _WARM_UP_STEPS, 1)
+        return _POLISH_RATE * warm_up * (recipe.all_steps - step) / recipe.polish_steps
     if recipe.schedule == "thirds":
         return 0.1 ** (3 * step // recipe.steps)
     return min((step + 1) / _WARM_UP_STEPS, 1, (1 - step / recipe.steps) / 0.7)

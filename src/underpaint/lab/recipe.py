@@ -54,6 +54,7 @@ class Recipe:
     rounding: bool = False
     gain_jitter: float = _within(0.0, 0, 12)
     teaching_share: float = _within(0.0, 0, 1)
+    polish_steps: int = _within(0, 0)
 
     discriminator_steps: int = _within(5, 1)
     discriminator_rate: float = _within(1e-4, 0)
@@ -80,6 +81,10 @@ class Recipe:
             raise _mistake(
                 "image_weight", self.image_weight, "above 0 when 'target_psnr' steers it"
             )
+
+    @property
+    def all_steps(self) -> int:
+        return self.steps + self.polish_steps
 
     @property
     def phase(self) -> bool:

@@ -135,7 +135,9 @@ class Trainer:
 
     def _appearance_loss(self, cover: Tensor, stego: Tensor) -> Tensor:
         loss = cover.new_zeros(())
-        if self.vgg is not None:
+        # The VGG loss makes a step four times as slow, so a recipe may save it for the end.
+        waiting = self.recipe.polish_steps and self.steps_done < self.recipe.steps
+        if self.vgg is not None and not waiting:
             loss = loss + self.recipe.vgg_weight * self.vgg(cover, stego)
         if self.recipe.adversarial_weight:
             loss = loss + self.recipe.adversarial_weight * self._scores(cover, stego)[1]

@@ -50,16 +50,16 @@ def train(
     run = {"recipe": asdict(recipe), "photos": photos.description()["pixels_sha256"]}
     if checkpoint.exists():
         trainer.restore(_read_checkpoint(checkpoint, run))
-        notify(f"Resuming from step {trainer.steps_done:,} of {recipe.steps:,}")
+        notify(f"Resuming from step {trainer.steps_done:,} of {recipe.all_steps:,}")
     saved = time.monotonic()
-    while trainer.steps_done < recipe.steps:
+    while trainer.steps_done < recipe.all_steps:
         psnr, accuracy = trainer.step()
-        if time.monotonic() - saved >= checkpoint_seconds or trainer.steps_done == recipe.steps:
+        if time.monotonic() - saved >= checkpoint_seconds or trainer.steps_done == recipe.all_steps:
             with writing(checkpoint, force=True) as file:
                 torch.save({"run": run, "state": trainer.state()}, file)
             saved = time.monotonic()
         progress(
-            f"Training: {psnr:.1f} dB, {accuracy:.1%} of bits", trainer.steps_done, recipe.steps
+            f"Training: {psnr:.1f} dB, {accuracy:.1%} of bits", trainer.steps_done, recipe.all_steps
         )
 
     progress("Measuring and exporting", 0, 1)
