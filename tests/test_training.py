@@ -1,7 +1,7 @@
 import json
 import re
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -148,13 +148,15 @@ def test_the_defaults_are_the_papers():
 
 def test_each_shipped_model_was_made_by_its_recipe():
     recipes = (BUILT_IN["fast"].parent / "shipped").glob("*.toml")
-    expected = {path.stem: asdict(read_recipe(path)) for path in recipes}
-    assert {model.name: model.card.recipe for model in shipped_models()} == expected
+    expected = {path.stem: read_recipe(path) for path in recipes}
+    assert {model.name: Recipe(**model.card.recipe) for model in shipped_models()} == expected
 
 
 def test_polishing_saves_the_vgg_loss_for_the_end(examples, vgg):
-    plain = replace(TINY, steps=3, polish_steps=3)
+    plain = replace(TINY, steps=3, polish_steps=3, whiten=False)
     runs = [trainer_for(recipe, examples) for recipe in (plain, replace(plain, vgg_weight=50))]
-    without, polished = ([run.step() for _ in range(plain.all_steps)] for run in runs)
-    assert without[:4] == polished[:4]
-    assert without[-1] != polished[-1]
+    for step in range(plain.all_steps):
+        for run in runs:
+            run.step()
+        same = torch.equal(*(run.generator.net.last.weight for run in runs))
+        assert same == (step < plain.steps)
