@@ -153,7 +153,7 @@ def test_each_shipped_model_was_made_by_its_recipe():
 
 
 def test_polishing_saves_the_vgg_loss_for_the_end(examples, vgg):
-    plain = replace(TINY, steps=3, polish_steps=3, whiten=False)
+    plain = replace(TINY, steps=3, polish_steps=3, rounding=False)
     runs = [trainer_for(recipe, examples) for recipe in (plain, replace(plain, vgg_weight=50))]
     for step in range(plain.all_steps):
         for run in runs:
