@@ -7,6 +7,7 @@ using fewer pixels of each, and a plain model's by lowering its gain.
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 from underpaint import keystream
 from underpaint.codes import ldpc
@@ -79,12 +80,14 @@ def gentlest(
         return None
     count = min(max(MIN_TILES, size // 2000), _LARGEST_SURVEY // 2)
     survey = Survey(Channel(tiles, option.model, key), count)
+    # A faint model tries gain 1 twice, in patches and then over every tile.
+    error_at, read_at = cache(survey.error), cache(survey.read)
     tries = [(gain, False) for gain in ((1.0,) if option.model.card.phase else GAINS)]
     for gain, patchy in [(1.0, True), *tries] if option.faint else tries:
-        error = survey.error(gain, tiles.area)
+        error = error_at(gain, tiles.area)
         if not (patchy or option.model.card.phase) and error * tiles.count > budget:
             break
-        reading = survey.read(gain, tiles.area)
+        reading = read_at(gain, tiles.area)
         if extent := _extent(option, size, reading.rate / caution, patchy):
             used, pixels = extent
             if error * used * pixels / tiles.area <= budget:
