@@ -18,7 +18,8 @@ from underpaint.progress import Progress, silent
 from underpaint.results import MethodInfo, Room, Stego
 
 MIN_PSNR = 40.0
-_ANY_NAME = overhead("x" * 64)
+ANY_NAME = overhead("x" * 64)
+"""The bytes of a payload that `capacity` sets aside."""
 _LOWER_FLOORS = (MIN_PSNR, 37.0, 34.0)
 
 
@@ -41,7 +42,7 @@ def hide(
     file name that `reveal` gives back, and ``model`` the path of a model of one's own.
     """
     check_password(password)
-    _check_floor(min_psnr)
+    check_floor(min_psnr)
     check_format(format)
     chosen = registry.choose(method, _own(model))
     photo = read_photo(cover, keep_location=keep_location)
@@ -83,7 +84,7 @@ def capacity(
     room, and is accepted so that the two calls match.
     """
     check_password(password)
-    _check_floor(min_psnr)
+    check_floor(min_psnr)
     chosen = registry.choose(method, _own(model))
     photo = read_photo(cover)
     size = _room(photo, chosen, min_psnr, name, progress)
@@ -110,7 +111,7 @@ def _own(model: StrPath | None) -> Model | None:
     return None if model is None else Model(model)
 
 
-def _check_floor(min_psnr: float) -> None:
+def check_floor(min_psnr: float) -> None:
     if not 0 <= min_psnr <= 200:
         raise UsageError(f"the lowest PSNR must be from 0 to 200 dB, not {min_psnr}")
 
@@ -118,7 +119,7 @@ def _check_floor(min_psnr: float) -> None:
 def _room(
     photo: Photo, method: Method, min_psnr: float, name: str | None, progress: Progress
 ) -> int:
-    return max(0, method.capacity(photo, min_psnr, progress) - max(overhead(name), _ANY_NAME))
+    return max(0, method.capacity(photo, min_psnr, progress) - max(overhead(name), ANY_NAME))
 
 
 def _too_large(

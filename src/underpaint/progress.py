@@ -8,3 +8,11 @@ Progress = Callable[[str, int, int], None]
 
 def silent(stage: str, done: int, total: int) -> None:
     """Report nothing."""
+
+
+Notify = Callable[[str], None]
+"""Called with a line for the user, such as why a photo was skipped."""
+
+
+def quiet(text: str) -> None:
+    """Say nothing."""

@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
+from underpaint.cli.evaluate import evaluate
 from underpaint.cli.hide import hide
 from underpaint.cli.inspect import capacity, compare, methods
 from underpaint.cli.reveal import reveal
+from underpaint.cli.study import study
 from underpaint.cli.terminal import fail
 from underpaint.cli.train import train
 from underpaint.errors import UnderpaintError
@@ -31,7 +33,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[hide, reveal, capacity, compare, methods, train],
+    commands=[hide, reveal, capacity, compare, methods, train, evaluate, study],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="underpaint")

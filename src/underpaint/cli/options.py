@@ -37,6 +37,18 @@ min_psnr = click.option(
     help="The lowest quality to accept.",
 )
 name = click.option("--name", metavar="NAME", help="The file name to store with the message.")
+limit = click.option(
+    "--limit", type=click.IntRange(min=1), metavar="N", help="Measure only the first N photos."
+)
+
+
+def folders(
+    flag: str, name: str, help: str, *, required: bool = False
+) -> Callable[[Command], Command]:
+    help += " Repeat it for more."
+    return click.option(
+        flag, name, type=PATH, multiple=True, metavar="FOLDER", help=help, required=required
+    )
 
 
 def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Command], Command]:

@@ -36,6 +36,13 @@ class Photo:
     def with_pixels(self, pixels: Pixels) -> "Photo":
         return replace(self, pixels=pixels)
 
+    def middle(self, side: int) -> "Photo":
+        """The centre crop, of at most ``side`` pixels each way."""
+        top, left = (max(0, (size - side) // 2) for size in self.pixels.shape[:2])
+        window = np.s_[top : top + side, left : left + side]
+        alpha = None if self.alpha is None else self.alpha[window]
+        return replace(self, pixels=self.pixels[window], alpha=alpha)
+
     def in_colour(self) -> "Photo":
         return self if self.channels == 3 else self.with_pixels(self.pixels.repeat(3, axis=2))
 

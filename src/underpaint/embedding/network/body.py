@@ -32,17 +32,7 @@ class Body:
 
     def write(self, bits: ldpc.Bits, gain: float, progress: Progress) -> Pixels:
         """A copy of the cover that carries a bit in each slot."""
-        channel, by_tile = self._channel, bits.reshape(self._shape)
-
-        def patch(index: int) -> Pixels:
-            tile = channel.order[index]
-            residual = channel.residual(tile, by_tile[index])
-            return channel.apply(tile, residual, gain, self._header.pixels)
-
-        stego = channel.tiles.photo.pixels.copy()
-        for index, done in enumerate(parallel.each(patch, len(by_tile), "Hiding", progress)):
-            stego[channel.tiles.window(channel.order[index])] = done
-        return stego
+        return self._channel.written(bits.reshape(self._shape), gain, progress)
 
     def read(self, stego: Pixels, stage: str, progress: Progress) -> ldpc.Llrs:
         channel, header = self._channel, self._header

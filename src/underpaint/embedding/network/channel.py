@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint import keystream
+from underpaint import keystream, parallel
 from underpaint.codes import ldpc
 from underpaint.embedding.network.tiles import Tiles
 from underpaint.models.model import Model, Planes
 from underpaint.photos.photo import Pixels
+from underpaint.progress import Progress, silent
 
 
 class Channel:
@@ -43,6 +44,18 @@ class Channel:
         gains = np.zeros(self.tiles.area, np.float32)
         gains[self._pixels[:pixels]] = gain
         return self.tiles.changed(tile, residual * gains.reshape(self.tiles.shape))
+
+    def written(self, bits: ldpc.Bits, gain: float, progress: Progress = silent) -> Pixels:
+        """A copy of the cover that carries bits of shape (tiles in use, depth, pixels in use)."""
+
+        def patch(index: int) -> Pixels:
+            tile = self.order[index]
+            return self.apply(tile, self.residual(tile, bits[index]), gain, bits.shape[2])
+
+        stego = self.tiles.photo.pixels.copy()
+        for index, done in enumerate(parallel.each(patch, len(bits), "Hiding", progress)):
+            stego[self.tiles.window(self.order[index])] = done
+        return stego
 
     def logits(self, tile: int, stego: Pixels, pixels: int) -> NDArray[np.float32]:
         """The extractor's view of a tile of the stego photo; zero where a pixel carries nothing."""

@@ -22,6 +22,7 @@ from underpaint.progress import Progress
 MIN_TILES = 32
 GAINS = (0.7, 0.85, 1.0, 1.2, 1.45)
 """A plain model's residual is scaled within this range. Scaling would break a phase model's."""
+SURVEY_KEY = keystream.derive(b"", "capacity")
 
 _LOWEST_GAIN = 0.2
 _FAINT_PSNR = 50
@@ -129,14 +130,13 @@ def fullest(
 
     Nothing here depends on the message or its key, so `hide` finds what `capacity` named.
     """
-    key = keystream.derive(b"", "capacity")
     best: tuple[Setting, Survey, Reading] | None = None
     most_bits = 0.0
     for done, option in enumerate(sorted(options, key=lambda option: -option.all_slots)):
         progress("Measuring the photo", done, len(options))
         if option.all_slots <= most_bits or option.budget(min_psnr) <= 0:
             continue
-        survey = Survey(Channel(option.tiles, option.model, key), _LARGEST_SURVEY)
+        survey = Survey(Channel(option.tiles, option.model, SURVEY_KEY), _LARGEST_SURVEY)
         gain, pixels = _at_floor(option, survey, min_psnr)
         slots = option.slots(option.tiles.count, pixels)
         if slots < ldpc.MIN_SLOTS or slots <= most_bits:
@@ -149,6 +149,14 @@ def fullest(
         return None, 0
     setting, survey, reading = best
     return setting, survey.sure_bytes(reading)
+
+
+def unscaled(option: Option) -> tuple[Setting, int]:
+    """Every pixel at the model's own strength, and the bytes that this is sure to carry."""
+    tiles = option.tiles
+    survey = Survey(Channel(tiles, option.model, SURVEY_KEY), _LARGEST_SURVEY)
+    reading = survey.read(1, tiles.area)
+    return Setting(option, tiles.count, tiles.area, 1, reading.scale), survey.sure_bytes(reading)
 
 
 def _at_floor(option: Option, survey: Survey, min_psnr: float) -> tuple[float, int]:

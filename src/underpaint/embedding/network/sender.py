@@ -1,24 +1,25 @@
 """A network as a method: plan, embed, and read the result back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import repeat
 
 import numpy as np
 
 from underpaint.codes import ldpc, rates
-from underpaint.embedding.method import Embedding
+from underpaint.embedding.method import Draw, Embedding, Trial
 from underpaint.embedding.network import planning
 from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header
 from underpaint.embedding.network.planning import Option, Setting
 from underpaint.embedding.network.tiles import Tiles
+from underpaint.embedding.network.trial import run_trial
 from underpaint.envelope.keys import TAG_BYTES, Key
 from underpaint.errors import UsageError
 from underpaint.models.model import Model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import psnr
-from underpaint.progress import Progress
+from underpaint.progress import Progress, silent
 
 _CAUTIONS = (1.0, 1.25, 1.7, 3.0)
 _FULL_ATTEMPTS = 16
@@ -42,11 +43,15 @@ class NetworkMethod:
         options, size = self._options(cover), len(payload) + TAG_BYTES
         if all(8 * size > option.all_slots for option in options):
             return None
-        sealed = key.seal("body", payload)
-        for attempt, setting in enumerate(_settings(options, size, key, min_psnr, progress)):
-            if done := _try(setting, attempt, sealed, key, min_psnr, progress):
-                return done
-        return None
+        settings = _settings(options, size, key, min_psnr, progress)
+        return _first_success(settings, payload, key, min_psnr, progress)
+
+    def filling(self, cover: Photo, min_psnr: float | None) -> "NetworkFilling | None":
+        options = self._options(cover)
+        if min_psnr is None and options:
+            return NetworkFilling(*planning.unscaled(options[0]), min_psnr=0)
+        setting, size = planning.fullest(options, min_psnr or 0, silent)
+        return NetworkFilling(setting, size, min_psnr or 0) if setting else None
 
     def _options(self, cover: Photo) -> list[Option]:
         """In order of preference. Grey stored as RGB takes colour if grey leaves no reserve."""
@@ -66,6 +71,34 @@ class NetworkMethod:
             if tiles.places.enough:
                 options += [Option(tiles, model, model is models[0]) for model in models]
         return options
+
+
+@dataclass(frozen=True)
+class NetworkFilling:
+    setting: Setting
+    sealed_bytes: int
+    min_psnr: float
+
+    @property
+    def capacity(self) -> int:
+        return max(0, self.sealed_bytes - TAG_BYTES)
+
+    def embed(self, payload: bytes, key: Key) -> Embedding | None:
+        settings = repeat(self.setting, _FULL_ATTEMPTS)
+        return _first_success(settings, payload, key, self.min_psnr, silent)
+
+    def trial(self, draw: Draw) -> Trial:
+        return run_trial(self.setting, draw)
+
+
+def _first_success(
+    settings: Iterable[Setting], payload: bytes, key: Key, min_psnr: float, progress: Progress
+) -> Embedding | None:
+    sealed = key.seal("body", payload)
+    for attempt, setting in enumerate(settings):
+        if done := _try(setting, attempt, sealed, key, min_psnr, progress):
+            return done
+    return None
 
 
 def _settings(

@@ -4,13 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-KV = (
-    (-1, 2, -2, 2, -1),
-    (2, -6, 8, -6, 2),
-    (-2, 8, -12, 8, -2),
-    (2, -6, 8, -6, 2),
-    (-1, 2, -2, 2, -1),
-)
+from underpaint.lab.networks.srm import KV
 
 
 class XuNet(nn.Module):

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 from PIL import Image
-from torch import Tensor
 
 from underpaint.errors import FileError
-from underpaint.files import StrPath, explained
+from underpaint.files import StrPath
 from underpaint.lab.recipe import Recipe
+from underpaint.photos.folders import photos_in
 from underpaint.photos.photo import Pixels
 from underpaint.photos.reading import read_photo
 from underpaint.progress import Progress
@@ -20,6 +20,7 @@ from underpaint.progress import Progress
 HOLD_OUT_EVERY = 12
 MAX_HELD_OUT = 100
 CACHE_BYTES = 4 << 30
+DRAWS = 8
 
 
 class Photos:
@@ -34,7 +35,7 @@ class Photos:
         self.skipped: list[str] = []
 
         usable = []
-        paths = list(dict.fromkeys(path for folder in self._folders for path in _photos_in(folder)))
+        paths = photos_in(self._folders)
         for done, path in enumerate(paths, 1):
             try:
                 pixels = self._pixels(path)
@@ -63,26 +64,26 @@ class Photos:
     def held_out(self) -> list[Pixels]:
         return [self._pixels(path) for path in self._held_out]
 
-    def batch(self, rng: np.random.Generator, count: int) -> Tensor:
-        """Random crops of shape (count, channels, crop, crop), in grey levels."""
-        crops = np.stack([self._crop(rng) for _ in range(count)])
-        return torch.from_numpy(crops).permute(0, 3, 1, 2).float()
+    def crops(self, draws: NDArray[np.float64]) -> Pixels:
+        """A crop for each row of `DRAWS` uniform numbers, as (crops, side, side, channels)."""
+        return np.stack([self._crop(*row) for row in draws.tolist()])
 
-    def _crop(self, rng: np.random.Generator) -> Pixels:
+    def _crop(self, *draws: float) -> Pixels:
+        photo, size, top, left, clipped, shift, upend, mirror = draws
         recipe = self._recipe
-        pixels = self._pixels(self._training[rng.integers(len(self._training))])
-        shortest = min(pixels.shape[:2])
-        side = int(rng.integers(shortest // 2, shortest + 1)) if recipe.rescale else recipe.crop
-        top, left = (rng.integers(size - side + 1) for size in pixels.shape[:2])
-        crop = pixels[top : top + side, left : left + side]
+        pixels = self._pixels(self._training[int(photo * len(self._training))])
+        height, width, _ = pixels.shape
+        side = round((1 + size) / 2 * min(height, width)) if recipe.rescale else recipe.crop
+        crop = pixels[int(top * (height - side + 1)) :, int(left * (width - side + 1)) :]
+        crop = crop[:side, :side]
         if side != recipe.crop:
             image = Image.fromarray(crop.squeeze())
-            size = (recipe.crop, recipe.crop)
-            crop = np.atleast_3d(np.asarray(image.resize(size, Image.Resampling.BILINEAR)))
-        if rng.random() < recipe.clipped_share:
+            resized = image.resize((recipe.crop, recipe.crop), Image.Resampling.BILINEAR)
+            crop = np.atleast_3d(np.asarray(resized))
+        if clipped < recipe.clipped_share:
             # Blown highlights and crushed shadows, up to the flat white of a screenshot.
-            crop = (crop + rng.integers(-255, 256, size=1)).clip(0, 255).astype(np.uint8)
-        return crop[:: rng.choice((-1, 1)), :: rng.choice((-1, 1))]
+            crop = (crop + np.int16(511 * shift) - 255).clip(0, 255).astype(np.uint8)
+        return crop[:: -1 if upend < 0.5 else 1, :: -1 if mirror < 0.5 else 1]
 
     def _pixels(self, path: Path) -> Pixels:
         if path in self._cache:
@@ -96,12 +97,3 @@ class Photos:
             self._cache[path] = pixels
             self._cached_bytes += pixels.size
         return pixels
-
-
-def _photos_in(folder: Path) -> list[Path]:
-    if not folder.is_dir():
-        raise FileError(f"there is no folder {folder}")
-    suffixes = Image.registered_extensions()
-    with explained("read", folder):
-        found = sorted(path for path in folder.rglob("*") if path.suffix.lower() in suffixes)
-    return [path for path in found if not any(p[0] == "." for p in path.relative_to(folder).parts)]

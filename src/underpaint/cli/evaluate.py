@@ -1,0 +1,106 @@
+"""`underpaint evaluate`."""
+
+from pathlib import Path
+
+import click
+
+from underpaint import api
+from underpaint.cli import options
+from underpaint.cli.lab import as_text, extra_needed
+from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.files import check_writable, writing
+
+_SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
+
+
+@click.command()
+@click.argument("photos", type=options.PATH, nargs=-1, required=True)
+@click.option("--method", "methods", multiple=True, metavar="NAME", help="Repeat it for more.")
+@click.option(
+    "--model",
+    "models",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Repeat it for more.",
+)
+@click.option(
+    "--min-psnr",
+    "floors",
+    type=float,
+    multiple=True,
+    metavar="DB",
+    help=f"Fill each photo down to this; repeat it for more. Without it, methods get "
+    f"{api.MIN_PSNR:g} and models run at their own strength.",
+)
+@click.option(
+    "--crop",
+    type=click.IntRange(min=0),
+    default=256,
+    show_default=True,
+    metavar="SIDE",
+    help="Use the middle of each photo; 0 for all of it.",
+)
+@options.limit
+@click.option("--no-vgg", is_flag=True, help="Leave out the VGG loss, which is slow on a CPU.")
+@click.option("--no-inception", is_flag=True, help="Leave out the Inception Score.")
+@options.output("REPORT", "Write REPORT.html and REPORT.json.  [default: evaluation]")
+@options.force
+@options.as_json
+def evaluate(
+    photos: tuple[Path, ...],
+    methods: tuple[str, ...],
+    models: tuple[Path, ...],
+    floors: tuple[float, ...],
+    crop: int,
+    limit: int | None,
+    no_vgg: bool,
+    no_inception: bool,
+    output: Path | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Measure methods and models on the folders PHOTOS: quality, capacity and cost.
+
+    With no --method or --model, every method is measured. After an interruption, the same command
+    resumes.
+
+    \b
+      underpaint evaluate ~/Pictures --min-psnr 46 --min-psnr 37
+      underpaint evaluate kodak --model mine.model --method chat-gan -o kodak.html
+    """
+    stem = output or Path("evaluation")
+    stem = stem.with_suffix("") if stem.suffix.lower() in (".html", ".json") else stem
+    page, figures, journal = (Path(f"{stem}.{suffix}") for suffix in ("html", "json", "journal"))
+    for path in (page, figures):
+        check_writable(path, force=force, keep=models)
+    if not (methods or models):
+        methods = tuple(method.name for method in api.methods())
+
+    with extra_needed("evaluation"), progress_shown() as progress:
+        from underpaint.lab import evaluation
+        from underpaint.lab.reports import evaluation as report
+
+        subjects = [
+            evaluation.Subject(method, model, floor)
+            for method, model in [*((m, None) for m in methods), *((None, m) for m in models)]
+            for floor in floors or [None]
+        ]
+        result = evaluation.evaluate(
+            subjects,
+            photos,
+            crop=crop,
+            limit=limit,
+            vgg=not no_vgg,
+            inception=not no_inception,
+            journal=journal,
+            progress=progress,
+            notify=tell,
+        )
+    text = report.as_json(result)
+    with writing(page, force=force) as first, writing(figures, force=force) as second:
+        first.write(report.as_html(result))
+        second.write(text.encode())
+    journal.unlink()
+    tell(f"Wrote {page} and {figures}.")
+    show(text.encode() if as_json else as_text(report.table(result["results"], _SHOWN)))

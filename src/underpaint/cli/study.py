@@ -1,0 +1,83 @@
+"""`underpaint study`."""
+
+from pathlib import Path
+
+import click
+
+from underpaint.cli import options
+from underpaint.cli.lab import as_text, extra_needed
+from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.files import check_writable, writing
+from underpaint.lab.studies.catalogue import GROUPS, named
+from underpaint.lab.studies.plan import Budget
+
+_COUNT = click.IntRange(min=1)
+_NAMES = "\n\n".join(f"{name}: {', '.join(GROUPS[name])}." for name in ("chat-gan", "afhs-gan"))
+
+
+@click.command(epilog=_NAMES, context_settings={"show_default": True})
+@click.argument("names", nargs=-1, required=True)
+@options.folders("--train", "training", "Photos to train on.", required=True)
+@options.folders("--test", "test", "Photos to measure on.", required=True)
+@options.folders("--other", "others", "Another set to measure on, for data-sets.")
+@click.option("--steps", type=_COUNT, default=Budget.steps, metavar="N", help="Of every run.")
+@click.option("--batch", type=_COUNT, default=Budget.batch, metavar="N", help="Crops in a step.")
+@click.option("--crop", type=_COUNT, default=Budget.crop, metavar="SIDE", help="Of those crops.")
+@options.limit
+@click.option("--jobs", type=_COUNT, default=1, metavar="N", help="Runs to do at once.")
+@options.output("FOLDER", "For report.html, results.json and the runs.", required=True)
+@options.force
+@options.as_json
+def study(
+    names: tuple[str, ...],
+    training: tuple[Path, ...],
+    test: tuple[Path, ...],
+    others: tuple[Path, ...],
+    steps: int,
+    batch: int,
+    crop: int,
+    limit: int | None,
+    jobs: int,
+    output: Path,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Run experiments from the two papers, and set the results beside theirs.
+
+    Each of NAMES is a study listed below, a paper, or "all". By default a run takes about five
+    minutes on two cores. Finished runs are reused, so the same command resumes.
+
+    \b
+      underpaint study truncation --train coco/train --test coco/val -o studies
+      underpaint study afhs-gan --train coco/train --test div2k --steps 20000 -o studies
+    """
+    named(names)
+    page, figures = output / "report.html", output / "results.json"
+    for path in (page, figures) if output.is_dir() else ():
+        check_writable(path, force=force)
+    with extra_needed("a study"), progress_shown() as progress:
+        from underpaint.lab.reports import studies as report
+        from underpaint.lab.studies.running import run_studies
+
+        findings = run_studies(
+            names,
+            training,
+            test,
+            output / "runs",
+            others=others,
+            budget=Budget(steps, batch, crop),
+            limit=limit,
+            jobs=jobs,
+            progress=progress,
+            notify=tell,
+        )
+    text = report.as_json(findings)
+    with writing(page, force=force) as first, writing(figures, force=force) as second:
+        first.write(report.as_html(findings))
+        second.write(text.encode())
+    tell(f"Wrote {page} and {figures}.")
+    if as_json:
+        show(text.encode())
+        return
+    for section in map(report.section, findings["studies"]):
+        show("\n\n".join([section.title, *map(as_text, section.tables)]) + "\n")

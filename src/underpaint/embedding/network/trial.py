@@ -1,0 +1,34 @@
+"""Measuring a setting as the papers do: bare bits in, and a count of those that read right."""
+
+import time
+
+import numpy as np
+
+from underpaint import parallel
+from underpaint.codes import ldpc, rates
+from underpaint.embedding.method import Draw, Trial
+from underpaint.embedding.network.channel import Channel
+from underpaint.embedding.network.planning import SURVEY_KEY, Setting
+
+
+def run_trial(setting: Setting, draw: Draw) -> Trial:
+    tiles, model, pixels = setting.option.tiles, setting.option.model, setting.pixels
+    channel, cover = Channel(tiles, model, SURVEY_KEY), tiles.photo
+    bits = draw((setting.tiles, model.card.depth, pixels))
+
+    start = time.perf_counter()
+    stego = channel.written(bits, setting.gain)
+    seconds = time.perf_counter() - start
+
+    def read(index: int) -> tuple[int, int, float]:
+        agreements = channel.logits(channel.order[index], stego, pixels) * ldpc.signs(bits[index])
+        information = rates.Information.of(ldpc.quantise(agreements * setting.scale)).mean
+        # A logit of exactly zero marks a slot that carries nothing.
+        counts = np.count_nonzero(agreements), np.count_nonzero(agreements > 0)
+        return int(counts[0]), int(counts[1]), information * agreements.size
+
+    sent, right, information = np.sum(list(parallel.each(read, len(bits))), axis=0).tolist()
+    area = cover.pixels[..., 0].size
+    accuracy = right / sent if sent else 0.5
+    rate = max(0, information / area)
+    return Trial(cover, cover.with_pixels(stego), model, sent / area, accuracy, rate, seconds)

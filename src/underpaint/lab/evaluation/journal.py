@@ -1,0 +1,38 @@
+"""The file from which an interrupted evaluation resumes: a line of JSON for each finished row."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from underpaint.errors import FileError
+from underpaint.files import explained
+from underpaint.lab.evaluation.records import Row
+
+_FIRST_LINE = b"underpaint evaluation journal 1\n"
+
+
+class Journal:
+    """A row's key names all that decides it, so rows from other settings go unused."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self.rows: dict[str, Row] = {}
+        if path is None:
+            return
+        with explained("write", path), open(path, "a+b") as file:
+            file.seek(0)
+            first = file.readline(len(_FIRST_LINE))
+            if not first:
+                file.write(_FIRST_LINE)
+            elif first != _FIRST_LINE:
+                raise FileError(f"{path} is not a journal; move it, or name another output")
+            for line in file:
+                # The interruption may have cut a line short.
+                with suppress(ValueError, TypeError):
+                    self.rows.update(json.loads(line))
+
+    def add(self, key: str, row: Row) -> None:
+        self.rows[key] = row
+        if self._path is not None:
+            with explained("write", self._path), open(self._path, "a", encoding="ascii") as file:
+                file.write("\n" + json.dumps({key: row}))

@@ -1,0 +1,51 @@
+"""What an evaluation gives. Each record is plain JSON; docs/evaluation.md explains the fields."""
+
+from typing import Any, TypedDict
+
+
+class Estimate(TypedDict):
+    """With its 95% confidence interval, which is None where there is a single photo."""
+
+    mean: float
+    low: float | None
+    high: float | None
+    photos: int
+
+
+class Row(TypedDict, total=False):
+    """One subject on one photo. A cover with no room at the floor has few measures."""
+
+    photo: str
+    model: str
+    measures: dict[str, float]
+    spectrum: list[list[float]]
+    classes: list[float]
+
+
+class Example(TypedDict):
+    """The middle of one photo, as PNG files in Base64."""
+
+    photo: str
+    cover: str
+    stego: str
+
+
+class Result(TypedDict):
+    label: str
+    method: str
+    min_psnr: float | None
+    measures: dict[str, Estimate]
+    spectrum: list[list[float]] | None
+    card: dict[str, Any] | None
+    """Of a user's own model."""
+    photos: list[Row]
+    example: Example | None
+
+
+class Evaluation(TypedDict):
+    folders: list[str]
+    photos: int
+    crop: int
+    skipped: list[str]
+    cover_inception: Estimate | None
+    results: list[Result]

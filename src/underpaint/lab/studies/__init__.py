@@ -1,0 +1,1 @@
+"""The papers' experiments. `running.run_studies` runs them."""

@@ -1,0 +1,29 @@
+"""Finding photos."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PIL import Image
+
+from underpaint.errors import FileError
+from underpaint.files import explained
+
+_UNREAD = (".heic", ".heif", ".jxl", ".dng", ".cr2", ".cr3", ".nef", ".arw")
+"""Photos that Pillow may not know. They are listed all the same, to be named when they fail."""
+
+
+def photos_in(folders: Iterable[Path]) -> list[Path]:
+    """Each once, by name, from subfolders too. Hidden files and folders are passed over."""
+    suffixes = {*Image.registered_extensions(), *_UNREAD}
+    found = []
+    for folder in folders:
+        if not folder.is_dir():
+            raise FileError(f"there is no folder {folder}")
+        with explained("read", folder):
+            found += [
+                path
+                for path in sorted(folder.rglob("*"))
+                if path.suffix.lower() in suffixes
+                and not any(part[0] == "." for part in path.relative_to(folder).parts)
+            ]
+    return list(dict.fromkeys(found))
