@@ -93,8 +93,8 @@ class Recipe:
                 object.__setattr__(self, key.name, tuple(value))
         if self.phase and not self.channels <= self.depth <= 4 * self.channels:
             raise mistake("depth", self.depth, "one to four times 'channels' for chat-gan-phase")
-        if self.teaching_share and not self.phase:
-            raise mistake("teaching_share", self.teaching_share, "0 except for chat-gan-phase")
+        if self.teaching_share and self.method == "hidden":
+            raise mistake("teaching_share", self.teaching_share, "0 for hidden")
         if self.target_psnr and not self.image_weight:
             raise mistake("image_weight", self.image_weight, "above 0 when 'target_psnr' steers it")
         if self.patch_bits and self.method != "hidden":
@@ -111,6 +111,10 @@ class Recipe:
     @property
     def phase(self) -> bool:
         return self.method == "chat-gan-phase"
+
+    @property
+    def likely_psnr(self) -> float:
+        return self.target_psnr or 46
 
     @property
     def bits_a_patch(self) -> int:

@@ -1,5 +1,6 @@
 """The experiments of the AFHS-GAN paper. Of its figures, only those in its prose are known."""
 
+from functools import partial
 from typing import Any
 
 from underpaint.lab.studies.design import Claim, Study, Variant, above
@@ -8,6 +9,8 @@ _DEPTH = 6
 """Of the baseline. The paper's best RS-BPP, 5.22, needs at least this."""
 _DEPTHS = range(1, 9)
 _MEASURES = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
+
+_study = partial(Study, perceptual=False)
 
 
 def _afhs(label: str, **keys: Any) -> Variant:
@@ -33,7 +36,7 @@ _FEWER = {
 }
 
 STUDIES = {
-    "depths": Study(
+    "depths": _study(
         "Depths 1 to 8",
         "AFHS-GAN, Table 1 and Figs. 10 and 11",
         _MEASURES,
@@ -53,7 +56,7 @@ STUDIES = {
         ],
         ["depths"],
     ),
-    "frequency-weights": Study(
+    "frequency-weights": _study(
         "AFcaNet's weights",
         "AFHS-GAN, Figs. 5 and 6",
         ("high_band_weight",),
@@ -67,7 +70,7 @@ STUDIES = {
         ],
         ["frequency_weights"],
     ),
-    "spectra": Study(
+    "spectra": _study(
         "The spectra of residuals",
         "AFHS-GAN, Figs. 1, 7 and 9",
         ("psnr", "low_band_share"),
@@ -89,7 +92,7 @@ STUDIES = {
         ],
         ["spectrum"],
     ),
-    "placement": Study(
+    "placement": _study(
         "The number and place of AFcaNets",
         "AFHS-GAN, section 1, which gives no table; at depth 6",
         _MEASURES,
@@ -99,7 +102,7 @@ STUDIES = {
             Claim("All nine give the highest accuracy", "accuracy", above("9: all", *_FEWER)),
         ],
     ),
-    "low-frequency": Study(
+    "low-frequency": _study(
         "The low-frequency loss",
         "AFHS-GAN, section 2.5, which gives no table; at depth 6",
         ("psnr", "ssim", "accuracy", "delivered_bpp", "low_band_share"),

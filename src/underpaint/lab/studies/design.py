@@ -66,6 +66,8 @@ class Study:
     figures: Sequence[Literal["curve", "depths", "spectrum", "frequency_weights", "example"]] = ()
     elsewhere: bool = False
     """Whether it is run on each of the other folders, instead of the main test photos."""
+    perceptual: bool = True
+    """Whether its tests take the VGG loss and the Inception Score."""
 
 
 def falling(*labels: str) -> list[tuple[str, str]]:

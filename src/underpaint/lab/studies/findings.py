@@ -18,7 +18,7 @@ _HIGH_BANDS = np.add.outer(range(7), range(7)).ravel() >= 8
 
 
 def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) -> Finding:
-    rows = [_outcome(study, row, plan.tests(row, photos), work) for row in study.rows]
+    rows = [_outcome(study, row, plan.tests(study, row, photos), work) for row in study.rows]
     [ranges] = (row["ranges"] for row in rows if row["ranges"])
     claims = [
         claim.judged(

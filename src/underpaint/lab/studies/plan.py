@@ -61,9 +61,10 @@ class Test:
     photos: Folders
     limit: int | None
     ones: float | Literal["varied"]
+    perceptual: bool
 
     def result(self, work: Path) -> Path:
-        digest = _digest([self.photos.digest, self.limit, self.ones])
+        digest = _digest([self.photos.digest, self.limit, self.ones, self.perceptual])
         return self.run.model(work).with_suffix(f".{digest}.json")
 
 
@@ -78,14 +79,13 @@ class Plan:
     def photos(self, study: Study) -> list[Folders]:
         return self.others if study.elsewhere else [self.main]
 
-    def tests(self, variant: Variant, photos: Folders) -> list[Test]:
+    def tests(self, study: Study, variant: Variant, photos: Folders) -> list[Test]:
         """One for each of the row's seeds."""
         recipe = read_recipe(FOLDER / "studies" / f"{variant.recipe}.toml")
         recipe = replace(recipe, **asdict(self.budget), **variant.keys)
-        return [
-            Test(Run(replace(recipe, seed=seed), self.training), photos, self.limit, variant.ones)
-            for seed in range(SEEDS if variant.baseline else 1)
-        ]
+        seeds = range(SEEDS if variant.baseline else 1)
+        runs = (Run(replace(recipe, seed=seed), self.training) for seed in seeds)
+        return [Test(run, photos, self.limit, variant.ones, study.perceptual) for run in runs]
 
 
 def _digest(value: object) -> str:

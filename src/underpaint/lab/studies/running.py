@@ -54,7 +54,12 @@ def run_studies(
     cases = [
         (name, study, photos) for name, study in studies.items() for photos in plan.photos(study)
     ]
-    tests = [t for _, study, photos in cases for row in study.rows for t in plan.tests(row, photos)]
+    tests = [
+        t
+        for _, study, photos in cases
+        for row in study.rows
+        for t in plan.tests(study, row, photos)
+    ]
     work = Path(work)
     with explained("write", work):
         work.mkdir(parents=True, exist_ok=True)

@@ -71,6 +71,8 @@ def _do(tests: list[Test], work: Path, progress: Progress = silent) -> list[str]
             [Subject(model=model, ones=test.ones)],
             test.photos.paths,
             limit=test.limit,
+            vgg=test.perceptual,
+            inception=test.perceptual,
             journal=journal,
             progress=progress,
             notify=notes.append,

@@ -51,7 +51,9 @@ class Replayer(Generic[Kind]):
             return
         if kind not in self._graphs:
             self._graphs[kind] = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(self._graphs[kind], stream=self._stream):
+            with torch.cuda.graph(
+                self._graphs[kind], stream=self._stream, capture_error_mode="thread_local"
+            ):
                 self._work(kind, self._inputs)
         self._graphs[kind].replay()
         # Keep one step queued and sleep meanwhile. A full queue would spin a core.

@@ -19,6 +19,7 @@ from underpaint.lab.training.adversary import Adversary
 from underpaint.lab.training.batches import Batches
 from underpaint.lab.training.data import DRAWS, Photos
 from underpaint.lab.training.history import History
+from underpaint.lab.training.ladder import Ladder
 from underpaint.lab.training.optimisers import make_optimisers, rate_factor, whiten
 from underpaint.lab.training.replay import Replayer
 from underpaint.lab.training.team import Team
@@ -26,6 +27,8 @@ from underpaint.photos.quality import mse_of
 
 _WHITENING_CROPS = 512
 _FIRST_EASE = 0.01
+_LOUDER_DECIBELS = 6
+"""The amplitude code is taught this much stronger than the result, so that every plane reads."""
 
 
 class Stage(NamedTuple):
@@ -70,12 +73,12 @@ class Trainer:
             draws = np.random.default_rng(recipe.seed).random((_WHITENING_CROPS, DRAWS))
             covers = _planes(torch.tensor(photos.crops(draws)[:, :32, :32]))
             for conv in [part for part in self.coders.modules() if isinstance(part, PixelConv)]:
-                whiten(conv, covers, mse_of(recipe.target_psnr or 46))
+                whiten(conv, covers, mse_of(recipe.likely_psnr))
         self._weights = [weight for weight in self.coders.parameters() if weight.requires_grad]
         self.optimisers = make_optimisers(self._weights, recipe)
         self.image_weight = torch.tensor(float(recipe.image_weight), device=device)
         self.history = History(recipe.all_steps, device)
-        self._lattice = Lattice(recipe.channels, recipe.depth).to(device) if recipe.phase else None
+        self._teacher = _teacher(recipe).to(device)
 
         rounds = 1 + recipe.discriminator_steps * bool(self.adversaries)
         self._batches = Batches(recipe, photos, rounds, team)
@@ -138,9 +141,8 @@ class Trainer:
         with self._autocast:
             residual = self.coders.generator(cover, bits)
         if stage.teaching:
-            assert self._lattice is not None
-            move = self._lattice.move(cover, bits)
-            stego, mse = cover + move, move.square().mean()
+            move = self._teacher.move(cover, bits)
+            stego, mse = self._stego(cover, move), move.square().mean()
             loss = recipe.message_weight * functional.smooth_l1_loss(residual, move, beta=0.2)
         else:
             stego = self._stego(cover, batch["gain"] * residual)
@@ -210,6 +212,12 @@ class Trainer:
         for optimiser, full_rate in self.optimisers.items():
             optimiser.param_groups[0]["lr"].copy_(full_rate * rate)
             optimiser.step()
+
+
+def _teacher(recipe: Recipe) -> Lattice | Ladder:
+    if recipe.phase:
+        return Lattice(recipe.channels, recipe.depth)
+    return Ladder(recipe.channels, recipe.depth, mse_of(recipe.likely_psnr - _LOUDER_DECIBELS))
 
 
 def _planes(samples: Tensor) -> Tensor:
