@@ -48,8 +48,9 @@ class ChannelAttention(SqueezeExcitation):
     """CHAT-GAN's (Eq. 3 to 6): MLP(mean) + MLP(max), with one shared MLP."""
 
     def squeeze(self, features: Tensor) -> Tensor:
-        # Each is by far the faster on its processor.
-        largest = features.amax((2, 3)) if features.is_cuda else _MAX(features).flatten(1)
+        # On a CPU the pooling layer trains far faster, but not every exporter knows it.
+        pool = features.is_cpu and not torch.compiler.is_exporting()
+        largest = _MAX(features).flatten(1) if pool else features.amax((2, 3))
         return torch.stack([_mean(features), largest])
 
     def excite(self, features: Tensor) -> Tensor:
