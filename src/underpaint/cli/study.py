@@ -45,7 +45,7 @@ def study(
     """Run experiments from the two papers, and set the results beside theirs.
 
     Each of NAMES is a study listed below, a paper, or "all". By default a run takes about five
-    minutes on two cores. Finished runs are reused, so the same command resumes.
+    minutes of one core. Finished runs are reused, so the same command resumes.
 
     \b
       underpaint study truncation --train coco/train --test coco/val -o studies

@@ -10,7 +10,7 @@ _DEPTH = 6
 _DEPTHS = range(1, 9)
 _MEASURES = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
-_study = partial(Study, perceptual=False)
+_study = partial(Study, slow_measures=())
 
 
 def _afhs(label: str, **keys: Any) -> Variant:

@@ -1,6 +1,7 @@
 """The experiments of the CHAT-GAN paper, with the figures that it printed."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from underpaint.lab.studies.design import Claim, Study, Variant, above, below, falling
@@ -58,6 +59,7 @@ _ON_BOSSBASE = {
         (42.22, 0.9745, 49.85, 97.18, 10.31, 2.8308),
     ],
 }
+_steered_study = partial(Study, slow_measures=("vgg", "inception"))
 
 
 def _baseline(label: str, paper: Sequence[float] = _BASELINE, **keys: Any) -> Variant:
@@ -115,7 +117,9 @@ def _rivalry(title: str, source: str, paper: dict[str, Any], elsewhere: bool) ->
             above(0.6, *(f"HiDDeN, {depth} bpp" for depth in _DEPTHS)),
         ),
     ]
-    return Study(title, source, (*_FOUR, "inception", *_CAPACITIES), rows, claims, (), elsewhere)
+    return _steered_study(
+        title, source, (*_FOUR, "inception", *_CAPACITIES), rows, claims, (), elsewhere
+    )
 
 
 def _best(text: str, first: str, *others: str) -> list[Claim]:
@@ -226,7 +230,7 @@ STUDIES = {
             for name, words in (("psnr", "PSNR"), ("accuracy", "accuracy"))
         ],
     ),
-    "payloads": Study(
+    "payloads": _steered_study(
         "Payloads",
         "CHAT-GAN, Table VII, each held to the paper's PSNR",
         (*_FOUR, *_CAPACITIES),
@@ -288,7 +292,7 @@ STUDIES = {
             ),
         ],
     ),
-    "cost": Study(
+    "cost": _steered_study(
         "Cost",
         "CHAT-GAN, Table XII",
         ("patch_multiply_adds", "parameters"),
@@ -313,7 +317,7 @@ STUDIES = {
         [_baseline("CHAT-GAN", ()), _with("No attention", attention="none")],
         figures=["curve"],
     ),
-    "differences": Study(
+    "differences": _steered_study(
         "Difference pictures",
         "CHAT-GAN, Figs. 3 and 4",
         ("psnr", "ssim"),

@@ -66,8 +66,8 @@ class Study:
     figures: Sequence[Literal["curve", "depths", "spectrum", "frequency_weights", "example"]] = ()
     elsewhere: bool = False
     """Whether it is run on each of the other folders, instead of the main test photos."""
-    perceptual: bool = True
-    """Whether its tests take the VGG loss and the Inception Score."""
+    slow_measures: tuple[Literal["vgg", "inception"], ...] = ("vgg",)
+    """Those that its tests take. Studies that agree in this share their tests."""
 
 
 def falling(*labels: str) -> list[tuple[str, str]]:

@@ -16,9 +16,9 @@ from underpaint.photos.folders import photos_in
 
 @dataclass(frozen=True)
 class Budget:
-    """Of every run. By default, about five minutes of two cores for CHAT-GAN's baseline."""
+    """Of every run. By default, CHAT-GAN's baseline takes about five minutes of one core."""
 
-    steps: int = 3000
+    steps: int = 2000
     batch: int = 8
     crop: int = 32
 
@@ -61,10 +61,10 @@ class Test:
     photos: Folders
     limit: int | None
     ones: float | Literal["varied"]
-    perceptual: bool
+    slow_measures: tuple[str, ...]
 
     def result(self, work: Path) -> Path:
-        digest = _digest([self.photos.digest, self.limit, self.ones, self.perceptual])
+        digest = _digest([self.photos.digest, self.limit, self.ones, self.slow_measures])
         return self.run.model(work).with_suffix(f".{digest}.json")
 
 
@@ -85,7 +85,7 @@ class Plan:
         recipe = replace(recipe, **asdict(self.budget), **variant.keys)
         seeds = range(SEEDS if variant.baseline else 1)
         runs = (Run(replace(recipe, seed=seed), self.training) for seed in seeds)
-        return [Test(run, photos, self.limit, variant.ones, study.perceptual) for run in runs]
+        return [Test(run, photos, self.limit, variant.ones, study.slow_measures) for run in runs]
 
 
 def _digest(value: object) -> str:
