@@ -8,6 +8,8 @@ import pytest
 from hypothesis import settings
 from PIL import Image
 
+import underpaint
+
 # The tests run in several processes, which would otherwise fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -43,6 +45,19 @@ def outside():
     if not os.environ.get("UNDERPAINT_PHOTOS"):
         pytest.skip("UNDERPAINT_PHOTOS is not set")
     return Path(os.environ["UNDERPAINT_PHOTOS"])
+
+
+@pytest.fixture(scope="session")
+def pretrained():
+    """Builds a network whose weights come from Hugging Face, or skips if they cannot be had."""
+
+    def build(network, *arguments):
+        try:
+            return network(*arguments)
+        except underpaint.FileError as error:
+            pytest.skip(str(error))
+
+    return build
 
 
 @pytest.fixture

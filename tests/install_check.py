@@ -51,7 +51,7 @@ def check(source, work):
     message = os.urandom(5000)
     options = {"cwd": work, "env": {**os.environ, "UNDERPAINT_PASSWORD": "elsewhere"}}
     underpaint = [*offline(), python, "-c", NO_SOCKETS]
-    for method in ("chat-gan", "chat-gan-phase"):
+    for method in ("chat-gan", "chat-gan-phase", "afhs-gan"):
         hide = [
             "hide",
             ROOT / "examples/photos/coffee.png",

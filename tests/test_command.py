@@ -68,7 +68,7 @@ def test_json(run):
 @pytest.mark.parametrize("command", [("methods",), ("capacity", "cover.png")])
 def test_every_method_is_listed(run, command):
     lines = run(*command).stdout.decode().splitlines()
-    assert [line.split()[0] for line in lines] == ["chat-gan", "chat-gan-phase"]
+    assert [line.split()[0] for line in lines] == ["chat-gan", "chat-gan-phase", "afhs-gan"]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +85,13 @@ def test_every_method_is_listed(run, command):
         ("hide cover.png missing.txt", 6, "missing.txt"),
         ("hide missing.png --text a", 6, "missing.png"),
         ("hide cover.png --text a --model cover.png", 6, "not a usable model"),
+        ("evaluate . --method nope", 2, "afhs-gan"),
+        ("evaluate . --min-psnr nan", 2, "from 0 to 200"),
+        ("evaluate nowhere", 6, "no folder"),
+        ("evaluate . --model cover.png", 6, "not a usable model"),
+        ("evaluate . -o nowhere/report.html", 6, "no folder"),
+        ("study nope --train . --test . -o out", 2, "truncation"),
+        ("study cost --train . --test . -o out", 2, "both the training and the test"),
         ("compare cover.png cover.png -o cover.png --force", 6, "never overwritten"),
     ],
 )

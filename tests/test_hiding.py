@@ -14,7 +14,7 @@ import underpaint
 from underpaint.embedding.network.body import Body
 from underpaint.models.model import shipped_models
 
-METHODS = ["chat-gan", "chat-gan-phase"]
+METHODS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -42,6 +42,9 @@ def fills(cover, rng, min_psnr=40, **options):
         ("colour", "chat-gan-phase", 36.93, 9),
         ("colour", "chat-gan-phase", 46.42, 5),
         ("colour", "chat-gan-phase", 58, 0.5),
+        ("colour", "afhs-gan", 33, 4.5),
+        ("colour", "afhs-gan", 46.42, 0.92),
+        ("grey", "afhs-gan", 40, 0.8),
         ("grey", "chat-gan", 40, 0.8),
         ("grey", "chat-gan", 50, 0.2),
         ("grey", "chat-gan-phase", 34, 3.5),

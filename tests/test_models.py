@@ -16,6 +16,10 @@ def test_the_shipped_models_span_37_to_51_db(method, channels):
     assert min(levels) < 37.6
 
 
+def test_afhs_gan_ships_three_depths():
+    assert {m.card.depth for m in shipped_models() if m.card.method == "afhs-gan"} == {2, 5, 8}
+
+
 def test_the_header_can_tell_the_shipped_models_apart():
     assert len({model.fingerprint[:4] for model in shipped_models()}) == len(shipped_models())
 

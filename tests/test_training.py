@@ -1,38 +1,47 @@
 import json
-import re
+import os
 import shutil
+import subprocess
+import sys
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import underpaint
-from underpaint.lab.chat_gan import Generator
-from underpaint.lab.data import Photos
-from underpaint.lab.export import finished, to_onnx
-from underpaint.lab.recipe import BUILT_IN, Recipe, read_recipe
-from underpaint.lab.trainer import Trainer
+from underpaint.lab.pretrained.vgg import VggLoss
+from underpaint.lab.recipe import BUILT_IN, read_recipe
 from underpaint.lab.training import train
-from underpaint.lab.vgg import VggLoss
-from underpaint.models.model import shipped_models
+from underpaint.lab.training.data import Photos
+from underpaint.lab.training.export import finished, to_onnx
+from underpaint.lab.training.team import Team
+from underpaint.lab.training.trainer import Trainer
+from underpaint.models.model import Model
 from underpaint.models.runtime import Graph
 from underpaint.progress import silent
 
 TINY = replace(read_recipe("fast"), steps=8, batch=2, crop=16)
 
 
-def trainer_for(recipe, examples):
-    return Trainer(recipe, Photos([examples / "photos"], recipe, silent), torch.device("cpu"))
+def trainer_for(recipe, examples, steps=0):
+    photos = Photos([examples / "photos"], recipe, silent)
+    trainer = Trainer(recipe, photos, Team(torch.device("cpu")))
+    for _ in range(steps):
+        trainer.step()
+    return trainer
+
+
+def learned(trainer):
+    return torch.cat([weights.flatten() for weights in trainer.coders.parameters()])
 
 
 @pytest.fixture(scope="module")
-def vgg():
-    try:
-        return VggLoss()
-    except underpaint.FileError as error:
-        pytest.skip(str(error))
+def vgg(pretrained):
+    return pretrained(VggLoss)
 
 
 def test_a_trained_model_works_and_is_a_key(run, examples):
@@ -41,10 +50,13 @@ def test_a_trained_model_works_and_is_a_key(run, examples):
     Path("mine.toml").write_text(
         'base = "fast"\nsteps = 300\ndepth = 1\ncrop = 16\ntarget_psnr = 43'
     )
-    trained = run("train", "mine.toml", "photos", "-o", "mine.model", "--json")
+    trained = run("train", "mine.toml", "photos", "-o", "mine.model", "--json", "--logs", "logs")
     assert b"broken.jpg" in trained.stderr
     assert json.loads(trained.stdout)["measured"]["parameters"] == 62_431
     assert not Path("mine.model.checkpoint").exists()
+    logged = EventAccumulator("logs").Reload().Scalars("accuracy")
+    assert [event.step for event in logged] == list(range(25, 301, 25))
+    assert logged[-1].value > 0.8
 
     run("hide", "cover.png", "--text", "by my own model", "--model", "mine.model", "-o", "out.png")
     assert run("reveal", "out.png", "--model", "mine.model").stdout == b"by my own model"
@@ -73,27 +85,129 @@ def test_a_resumed_run_equals_a_whole_one(examples, tmp_path):
     assert halves.read_bytes() == (tmp_path / "whole.model").read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("base", "keys"),
+    [
+        ("fast", {"method": "steganogan-basic", "frozen_share": 0.6, "target_psnr": 30}),
+        ("fast", {"method": "abdh", "target_psnr": 35, "image_weight": 0.01, "batch": 4}),
+        ("fast-hidden", {"batch": 4, "image_weight": 0.03}),
+    ],
+    ids=["steganogan", "abdh", "hidden"],
+)
+def test_a_rival_learns_to_carry_a_message(examples, colour, tmp_path, pretrained, base, keys):
+    recipe = replace(read_recipe(base), steps=400, crop=16, depth=1, truncation=255, **keys)
+    pretrained(train, recipe, [examples / "photos"], model := tmp_path / "rival.model")
+    stego = underpaint.hide(colour, b"by a rival", password=None, model=model, min_psnr=15)
+    assert underpaint.reveal(stego, model=model).data == b"by a rival"
+
+
+def test_a_users_own_networks_and_attention_plug_in(run, examples):
+    run("train", examples / "own_parts/recipe.toml", examples / "photos", "-o", "own.model")
+    run("hide", "cover.png", "--text", "by my own network", "--model", "own.model", "-o", "out.png")
+    assert run("reveal", "out.png", "--model", "own.model").stdout == b"by my own network"
+    with zipfile.ZipFile("own.model") as model:
+        assert b"Sigmoid" in model.read("extractor.onnx")
+        assert b"Sigmoid" not in model.read("generator.onnx")
+        assert all(bytes(examples) not in model.read(name) for name in model.namelist())
+
+
+def test_two_processes_train_as_one_does(run, examples):
+    """With no batch statistics, half a batch each and a mean of gradients is the same sum."""
+    Path("shared.toml").write_text(
+        'base = "fast"\nsteps = 6\ncrop = 16\nfrozen_share = 1\nimage_power = 1\n'
+        "bfloat16 = false\nrounding = false\nadversarial_weight = 1\ndiscriminator_steps = 1\n"
+        'discriminator = "yenet"\nmethod = "steganogan-residual"'
+    )
+    arguments = ["train", "shared.toml", examples / "photos", "--json", "-o"]
+    run(*arguments, "one.model", CUDA_VISIBLE_DEVICES="")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
+    done = subprocess.run(
+        [*torchrun, "--local-addr=127.0.0.1", "-m", "underpaint", "--", *arguments, "two.model"],
+        capture_output=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    assert json.loads(done.stdout)["output"] == "two.model"
+    stego = np.random.default_rng(0).uniform(100, 110, (1, 3, 20, 20)).astype(np.float32)
+    one, two = (Model(f"{name}.model").extract(stego) for name in ("one", "two"))
+    np.testing.assert_allclose(one, two, atol=1e-4)
+
+
+def test_a_batch_must_divide_among_the_processes(examples):
+    with pytest.raises(underpaint.UsageError, match="'batch' must be a multiple of the 3"):
+        Trainer(TINY, Photos([examples / "photos"], TINY, silent), Team(torch.device("cpu"), 0, 3))
+
+
 def test_the_seed_decides_the_run(examples):
-    first, again, other = (trainer_for(replace(TINY, seed=s), examples).step() for s in (1, 1, 2))
-    assert first == again != other
+    first, again, other = (
+        learned(trainer_for(replace(TINY, seed=s), examples, 1)) for s in (1, 1, 2)
+    )
+    assert torch.equal(first, again)
+    assert not torch.equal(first, other)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"low_frequency_weight": 1},
+        {"inconsistency_weight": 1},
+        {"message_adversarial_weight": 1},
+        {"adversarial_weight": 1},
+        {"message_loss": "squared"},
+        {"easing_share": 0.5},
+        {"noise": ["blur"]},
+    ],
+    ids=lambda keys: next(iter(keys)),
+)
+def test_each_term_changes_what_is_learned(examples, keys):
+    """The baseline has an idle discriminator, so that both runs draw the same crops."""
+    plain = replace(TINY, adversarial_weight=1e-30, discriminator_steps=1, discriminator_clip=0)
+    with_it, without = (trainer_for(r, examples, 2) for r in (replace(plain, **keys), plain))
+    assert not torch.equal(learned(with_it), learned(without))
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_recipe_trains(examples, pretrained, name):
+    recipe = read_recipe(name)
+    recipe = replace(recipe, batch=2, crop=max(16, recipe.patch))
+    before, after = (pretrained(trainer_for, recipe, examples, steps) for steps in (0, 2))
+    assert np.isfinite(after.history.latest()).all()
+    assert not torch.equal(learned(before), learned(after))
+
+
+def test_divergence_is_named_and_never_saved(examples, tmp_path):
+    recipe = replace(TINY, optimiser="adam", learning_rate=1e30)
+    with pytest.raises(underpaint.UsageError, match="'learning_rate'"):
+        train(recipe, [examples / "photos"], tmp_path / "lost.model")
+    assert not list(tmp_path.iterdir())
 
 
 def test_teaching_brings_the_phase_networks_to_the_lattice(examples):
     recipe = replace(read_recipe("fast-phase"), crop=16, steps=150, teaching_share=0.95)
-    trainer = trainer_for(recipe, examples)
-    psnr, accuracy = [trainer.step() for _ in range(recipe.steps)][-1]
-    assert psnr > 44
-    assert accuracy > 0.95
+    figures = trainer_for(recipe, examples, recipe.steps).history.latest()
+    assert figures.psnr > 44
+    assert figures.accuracy > 0.95
 
 
 def test_the_papers_recipe_follows_algorithm_one(examples, vgg):
-    trainer = trainer_for(replace(read_recipe("paper"), batch=2, crop=32), examples)
-    trainer.step()
-    for optimiser, steps in ((trainer.discriminator_optimiser, 5), (*trainer.optimisers, 1)):
+    trainer = trainer_for(replace(read_recipe("paper"), batch=2, crop=32), examples, 1)
+    [adversary] = trainer.adversaries.values()
+    for optimiser, steps in ((adversary.optimiser, 5), (*trainer.optimisers, 1)):
         assert {state["step"].item() for state in optimiser.state.values()} == {steps}
-    largest = max(weights.abs().max().item() for weights in trainer.discriminator.parameters())
+    largest = max(weights.abs().max().item() for weights in adversary.network.parameters())
     assert largest == pytest.approx(0.01)
-    assert trainer.discriminator.high_pass.min() == -1
+    assert adversary.network.high_pass.min() == -1
+
+
+@pytest.mark.parametrize("loss", ["wasserstein", "logistic"])
+def test_a_discriminator_learns_to_score_stego_photos_high(examples, colour, loss):
+    recipe = replace(TINY, adversarial_weight=1, discriminator_loss=loss, discriminator_rate=1e-3)
+    adversary = trainer_for(replace(recipe, discriminator_clip=0), examples).adversaries["photos"]
+    cover = torch.tensor(colour[:32, :32]).permute(2, 0, 1)[None].float()
+    stego = cover + 10 * torch.randn(cover.shape, generator=torch.Generator().manual_seed(0))
+    for _ in range(20):
+        adversary.learn(cover, stego)
+    assert adversary.loss(cover, stego) > adversary.loss(stego, cover) + 0.5
 
 
 def test_the_vgg_loss_is_about_ten_times_the_mse(colour, vgg):
@@ -107,49 +221,28 @@ def test_the_vgg_loss_is_about_ten_times_the_mse(colour, vgg):
     assert 2 < vgg(x, s) / (x - s).square().mean() < 50
 
 
-@pytest.mark.parametrize("base", ["fast", "fast-phase"])
-def test_the_exported_graph_is_the_trained_network(examples, colour, rng, base):
-    recipe = replace(read_recipe(base), crop=16)
-    trainer = trainer_for(recipe, examples)
-    for _ in range(5):
-        trainer.step()
-    blank = Generator(3, recipe.depth, recipe.truncation, recipe.phase)
-    exported = to_onnx(finished(trainer.generator, blank), cover=3, bits=recipe.depth)
-    assert b"chat_gan.py" not in exported
-    cover = colour[:37, :50].transpose(2, 0, 1)[None].astype(np.float32)
-    bits = rng.choice(np.float32([-1, 1]), (1, recipe.depth, 37, 50))
-    expected = trainer.generator.eval()(torch.tensor(cover), torch.tensor(bits)).detach()
-    np.testing.assert_allclose(
-        Graph(exported, Path()).run(3, cover=cover, bits=bits), expected, atol=1e-3
-    )
-
-
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    "keys",
     [
-        ("stesp = 3", "'stesp'; did you mean 'steps'"),
-        ("depth = 1.5", "'depth' must be a whole number"),
-        ("depth = 0", "'depth' must be from 1 to 16"),
-        ("learning_rate = nan", "'learning_rate' must be at least 0"),
-        ('method = "gan"', "'method' must be 'chat-gan' or"),
-        ('base = "slow"', "'base' must be one of"),
-        ("depth = ", "not TOML"),
+        {},
+        {"method": "chat-gan-phase"},
+        {"method": "afhs-gan", "generator_attention": [2]},
+        {"method": "hidden", "patch": 8, "truncation": 255},
+        {"attention": "gsop", "generator_attention": [1]},
     ],
+    ids=lambda keys: next(iter(keys.values()), "chat-gan"),
 )
-def test_a_mistake_in_a_recipe_is_named(tmp_path, text, cause):
-    (tmp_path / "recipe.toml").write_text(text)
-    with pytest.raises(underpaint.UsageError, match=re.escape(cause)):
-        read_recipe(tmp_path / "recipe.toml")
-
-
-def test_the_defaults_are_the_papers():
-    assert read_recipe("paper") == Recipe()
-
-
-def test_each_shipped_model_was_made_by_its_recipe():
-    recipes = (BUILT_IN["fast"].parent / "shipped").glob("*.toml")
-    expected = {path.stem: read_recipe(path) for path in recipes}
-    assert {model.name: Recipe(**model.card.recipe) for model in shipped_models()} == expected
+def test_the_exported_graph_is_the_trained_network(examples, colour, rng, keys):
+    trainer = trainer_for(replace(TINY, **keys), examples, 5)
+    exported = to_onnx(finished(trainer).generator, cover=3, bits=TINY.depth)
+    assert b".py" not in exported
+    for height, width in ((37, 50), (64, 3)):
+        cover = colour[:height, :width].transpose(2, 0, 1)[None].astype(np.float32)
+        bits = rng.choice(np.float32([-1, 1]), (1, TINY.depth, height, width))
+        expected = trainer.coders.generator.eval()(torch.tensor(cover), torch.tensor(bits)).detach()
+        np.testing.assert_allclose(
+            Graph(exported, Path()).run(3, cover=cover, bits=bits), expected, atol=1e-3
+        )
 
 
 def test_polishing_saves_the_vgg_loss_for_the_end(examples, vgg):
@@ -158,5 +251,5 @@ def test_polishing_saves_the_vgg_loss_for_the_end(examples, vgg):
     for step in range(plain.all_steps):
         for run in runs:
             run.step()
-        same = torch.equal(*(run.generator.net.last.weight for run in runs))
+        same = torch.equal(*map(learned, runs))
         assert same == (step < plain.steps)

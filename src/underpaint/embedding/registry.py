@@ -12,6 +12,7 @@ DEFAULT = "chat-gan-phase"
 _NETWORKS = {
     "chat-gan": "CHAT-GAN layer for layer as published, made error-free",
     "chat-gan-phase": "CHAT-GAN taught a lattice code: the most bytes, in any photo",
+    "afhs-gan": "AFHS-GAN, with frequency attention and a deeper decoder, made error-free",
 }
 
 

@@ -1,0 +1,85 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from underpaint.lab.reports.measures import MEASURES
+from underpaint.lab.studies.catalogue import STUDIES
+from underpaint.lab.studies.design import Claim
+from underpaint.lab.studies.plan import Budget, Folders, Plan
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_studies_run_share_their_runs_and_resume(run, examples):
+    arguments = (
+        *("study", "frequency-weights", "low-frequency", "--train", examples / "photos"),
+        *("--steps", 30, "--batch", 2, "--crop", 16, "-o", "out"),
+    )
+    Path("test").mkdir()
+    Path("cover.png").rename("test/cover.png")
+    weights, loss = json.loads(run(*arguments, "--test", "test", "--jobs", 2, "--json").stdout)[
+        "studies"
+    ]
+    models = {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.model")}
+    assert len(models) == 3 + 2
+
+    assert [len(row["seeds"]) for row in loss["rows"]] == [1, 3, 1]
+    baseline = loss["rows"][1]
+    accuracies = [seed["accuracy"]["mean"] for seed in baseline["seeds"]]
+    assert baseline["measures"]["accuracy"] == pytest.approx(sum(accuracies) / 3, 1e-5)
+    assert baseline["ranges"]["accuracy"] == pytest.approx(max(accuracies) - min(accuracies), 1e-5)
+    assert len(weights["rows"][0]["frequency_weights"]) == 3 + 6
+    assert Path("out/report.html").read_text("utf-8").count("image/svg+xml") == 2
+
+    run(*arguments, "--test", "test", status=6)
+    assert b"The loss raises PSNR" in run(*arguments, "--test", "test", "--force").stdout
+    assert {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.model")} == models
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_study_is_well_formed(name):
+    study, folders = STUDIES[name], Folders((), "")
+    plan = Plan(Budget(7, 4, 48), folders, folders, [], None)
+    tests = [test for row in study.rows for test in plan.tests(study, row, folders)]
+    assert len({test.result(Path()) for test in tests}) == len(study.rows) + 2
+    assert {(t.run.recipe.all_steps, t.run.recipe.batch, t.run.recipe.crop) for t in tests} == {
+        (7, 4, 48)
+    }
+    assert set(study.measures) <= set(MEASURES)
+    assert {"vgg", "inception"} & set(study.measures) <= set(study.slow_measures)
+    labels = {row.label for row in study.rows}
+    for claim in study.claims:
+        assert claim.measure in study.measures
+        assert {side for pair in claim.pairs for side in pair if isinstance(side, str)} <= labels
+
+
+@pytest.mark.parametrize(
+    ("pairs", "alike", "verdict"),
+    [
+        ([("high", "low")], False, "held"),
+        ([("low", "high")], False, "did not hold"),
+        ([("near", "low")], False, "within the spread"),
+        ([("high", "low"), ("low", "near")], False, "held in part"),
+        ([("high", "low"), (5, "high")], False, "did not hold"),
+        ([("near", "low")], True, "held"),
+        ([("high", "low")], True, "did not hold"),
+        ([("high", "absent")], False, "not measured"),
+    ],
+)
+def test_a_difference_counts_beyond_twice_the_seeds_range(pairs, alike, verdict):
+    values = {"low": 10, "near": 11.9, "high": 12.1}
+    assert Claim("", "psnr", pairs, alike).judged(values, 1)["verdict"] == verdict
+
+
+def test_the_page_shows_the_kept_results_of_every_study():
+    page = (ROOT / "docs/experiments.md").read_text("utf-8")
+    kept = [
+        study
+        for path in (ROOT / "benchmarks/results").glob("studies-*.json")
+        for study in json.loads(path.read_text())["studies"]
+    ]
+    assert {study["name"] for study in kept} == set(STUDIES)
+    for claim in (claim for study in kept for claim in study["claims"]):
+        assert re.search(rf"{re.escape(claim['text'])} \| \**{claim['verdict']}\b", page)
