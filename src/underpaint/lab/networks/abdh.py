@@ -70,15 +70,15 @@ class _Residual(nn.Module):
 
 
 class PatchGan(nn.Module):
-    """Scores overlapping patches, and gives their mean (Isola et al., 2017)."""
+    """Scores overlapping patches, and gives their mean (Isola et al., 2017), at a quarter width."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        layers: list[nn.Module] = [nn.Conv2d(channels, 64, 4, 2, 1), nn.LeakyReLU(0.2)]
-        for width, stride in ((128, 2), (256, 2), (512, 1)):
+        layers: list[nn.Module] = [nn.Conv2d(channels, 16, 4, 2, 1), nn.LeakyReLU(0.2)]
+        for width, stride in ((32, 2), (64, 2), (128, 1)):
             halve = nn.Conv2d(width // 2, width, 4, stride, 2)
             layers += [halve, _instance_norm(width), nn.LeakyReLU(0.2)]
-        self.net = nn.Sequential(*layers, nn.Conv2d(512, 1, 4, padding=2))
+        self.net = nn.Sequential(*layers, nn.Conv2d(128, 1, 4, padding=2))
 
     def forward(self, pixels: Tensor) -> Tensor:
         scores: Tensor = self.net(centred(pixels))

@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from underpaint.lab.precision import single_precision
 from underpaint.lab.pretrained import Standardised, read_weights
 
 WEIGHTS = "timm/vgg16.tv_in1k"
@@ -33,10 +33,20 @@ class VggLoss(nn.Module):
         self.requires_grad_(False).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, cover: Tensor, stego: Tensor) -> Tensor:
-        x, s = self.standardised(cover), self.standardised(stego)
-        distances = []
-        for layer in self.features:
+        return self.between(self.maps(cover), self.maps(stego))
+
+    def maps(self, pixels: Tensor) -> list[Tensor]:
+        # Under mixed precision, rounding the pixels would change them as much as a message does.
+        with single_precision(pixels.device):
+            features = self.features[0](self.standardised(pixels))
+        found = []
+        for layer in self.features[1:]:
             if isinstance(layer, nn.MaxPool2d):
-                distances.append(functional.mse_loss(s, x))
-            x, s = layer(x), layer(s)
-        return _SCALE * torch.stack([*distances, functional.mse_loss(s, x)]).sum()
+                found.append(features)
+            features = layer(features)
+        return [*found, features]
+
+    @staticmethod
+    def between(first: list[Tensor], second: list[Tensor]) -> Tensor:
+        distances = [(a - b).float().square().mean() for a, b in zip(first, second, strict=True)]
+        return _SCALE * torch.stack(distances).sum()

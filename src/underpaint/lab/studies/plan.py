@@ -18,7 +18,7 @@ from underpaint.photos.folders import photos_in
 class Budget:
     """Of every run. By default, CHAT-GAN's baseline takes about five minutes of one core."""
 
-    steps: int = 2000
+    steps: int = 3000
     batch: int = 8
     crop: int = 32
 

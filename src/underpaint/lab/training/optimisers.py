@@ -16,6 +16,7 @@ _WARM_UP_STEPS = 50
 _POLISH_RATE = 0.15
 _MOMENTUM = 0.9
 _DECAY = 0.01
+_WIDTH_STEP = 1024
 _MUON_TO_ADAM = 5
 """Muon's learning rate over that of the Adam which trains the biases, norms and attention."""
 
@@ -32,13 +33,13 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
         [group] = self.param_groups
-        by_filters = defaultdict(list)
+        alike = defaultdict(list)
         for weight in group["params"]:
             if weight.grad is not None:
-                by_filters[len(weight)].append(weight)
+                alike[len(weight), weight[0].numel() // _WIDTH_STEP].append(weight)
                 if not self.state[weight]:
                     self.state[weight]["average"] = torch.zeros_like(weight)
-        for weights in by_filters.values():
+        for weights in alike.values():
             gradients = [weight.grad for weight in weights]
             averages = [self.state[weight]["average"] for weight in weights]
             torch._foreach_lerp_(averages, gradients, 1 - _MOMENTUM)

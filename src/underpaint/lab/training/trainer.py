@@ -184,7 +184,8 @@ class Trainer:
             mse = mse + recipe.low_frequency_weight * losses.low_frequency_error(change)
         loss = self.image_weight * mse
         if self._vgg is not None and stage.perceptual:
-            loss = loss + recipe.vgg_weight * self._vgg(cover, stego)
+            with self._autocast:
+                loss = loss + recipe.vgg_weight * self._vgg(cover, stego)
         if adversary := self.adversaries.get("photos"):
             loss = loss + recipe.adversarial_weight * adversary.loss(cover, stego)
         return loss
