@@ -4,6 +4,7 @@ This decides the shipped recipes, so it measures on photos held out of train/, a
 Models are kept in the folder given as the argument, and reused.
 """
 
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -12,13 +13,12 @@ import numpy as np
 import torch
 
 import underpaint
-from benchmarks.capacity import filled
-from benchmarks.common import centre, folder, photos, record, shown
-from underpaint.lab.data import HOLD_OUT_EVERY
-from underpaint.lab.measure import centre_tiles
+from benchmarks.common import SIDE, centre, folder, photos, record, round_trip, shown
+from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import read_recipe
 from underpaint.lab.training import train
-from underpaint.lab.vgg import VggLoss
+from underpaint.lab.training.data import HOLD_OUT_EVERY
+from underpaint.lab.training.measure import centre_tiles
 
 FLOOR = 46.42
 BASES = {
@@ -31,9 +31,10 @@ def measure(model: Path, vgg: VggLoss) -> dict:
     rows = []
     for path in photos("train/coco")[::HOLD_OUT_EVERY]:
         cover = centre(path).convert("RGB")
-        bpp, _, stego = filled(cover, model=model, min_psnr=FLOOR)
+        size = underpaint.capacity(cover, model=model, min_psnr=FLOOR).bytes
+        stego, _ = round_trip(cover, os.urandom(size), model=model, min_psnr=FLOOR)
         distance = vgg(*(centre_tiles(np.asarray(image))[::4] for image in (cover, stego)))
-        rows.append((bpp, underpaint.compare(cover, stego).ssim, distance.item()))
+        rows.append((8 * size / SIDE**2, underpaint.compare(cover, stego).ssim, distance.item()))
     return dict(zip(("bpp", "ssim", "vgg_loss"), np.mean(rows, axis=0), strict=True))
 
 

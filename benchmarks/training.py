@@ -20,7 +20,6 @@ RECIPES = {
     "a study's baseline": STUDY,
     "the same, 16 crops of 64": replace(STUDY, batch=16, crop=64),
     "paper": read_recipe("paper"),
-    "paper, bfloat16": replace(read_recipe("paper"), bfloat16=True),
 }
 
 

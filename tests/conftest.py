@@ -55,6 +55,8 @@ def pretrained():
         try:
             return network(*arguments)
         except underpaint.FileError as error:
+            if "cannot download" not in str(error):
+                raise
             pytest.skip(str(error))
 
     return build

@@ -59,7 +59,7 @@ def test_a_module_is_its_formula(name, size, rng):
     if name == "gsop":
         module.last.weight.data /= 1000
     weights = {key: value.numpy() for key, value in module.state_dict().items()}
-    features = rng.normal(0.2, 1, (2, 32, *size)).astype(np.float32)
+    features = rng.normal(rng.uniform(0, 4, (2, 32, 1, 1)), 1, (2, 32, *size)).astype(np.float32)
     gates = np.array([expit(FORMULAS[name](weights, x)) for x in features])
     assert 0.01 < gates.std() < 0.4
     found = module(torch.tensor(features)).detach()

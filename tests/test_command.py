@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -169,10 +170,10 @@ def test_an_interruption_while_writing_leaves_no_file(run, interruption):
     assert os.listdir() == ["cover.png"]
 
 
-def test_hiding_imports_no_torch(run):
+def test_hiding_imports_nothing_from_the_train_extra(run):
     imports = run("hide", "cover.png", "--text", "a", PYTHONPROFILEIMPORTTIME="1").stderr
     assert b"onnxruntime" in imports
-    assert b" torch" not in imports
+    assert not re.search(rb" (torch|matplotlib|jinja2|scipy\.special|huggingface_hub)\n", imports)
 
 
 def test_a_short_write_to_standard_output_is_a_failure(run, rng):

@@ -3,6 +3,8 @@ import io
 import json
 import re
 import shutil
+import zipfile
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,7 +17,8 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 import underpaint
 from underpaint.lab.evaluation import Subject, evaluate
 from underpaint.lab.evaluation.statistics import inception_score, mean_of
-from underpaint.models.model import shipped_models
+from underpaint.lab.reports.evaluation import as_html
+from underpaint.models.model import Model, shipped_models, write_model
 
 QUICK = {"crop": 96, "vgg": False, "inception": False}
 MODELS = {model.name: model.path for model in shipped_models()}
@@ -110,6 +113,37 @@ def test_a_photo_with_no_room_counts_as_nothing_and_one_of_the_wrong_kind_is_nam
     assert re.search(r"grey\.png.*the cover is grey", cause)
     assert result["photos"][-1]["measures"]["delivered_bytes"] == 0
     assert [result["measures"][name]["photos"] for name in ("delivered_bpp", "psnr")] == [4, 3]
+
+
+def test_a_report_keeps_hidden_pixels_and_folders_above_to_itself(photos, colour):
+    alpha = np.full((96, 96), 255, np.uint8)
+    alpha[:40] = 0
+    Image.fromarray(np.dstack([colour[:96, :96], alpha])).save(photos / "0.png")
+    (photos / "0a.png").write_text("not a photo")
+    evaluation = evaluate([Subject()], [photos], limit=2, **QUICK)
+    [result] = evaluation["results"]
+    assert result["photos"][0]["photo"] == "photos/0.png"
+    assert str(photos.parent) not in json.dumps(evaluation)
+    for name in ("cover", "stego"):
+        assert pixels(result["example"][name]).any((1, 2)).tolist() == [False] * 40 + [True] * 56
+
+
+@pytest.mark.parametrize("value", [[1, 2], {"step": [1, 2]}, {"a": "b"}])
+def test_an_odd_card_still_gets_its_report(photos, tmp_path, value):
+    model = Model(MODELS["chat-gan-phase-colour-51"])
+    with zipfile.ZipFile(model.path) as parts, open(odd := tmp_path / "odd.model", "wb") as file:
+        graphs = (parts.read(f"{name}.onnx") for name in ("generator", "extractor"))
+        write_model(
+            file,
+            replace(
+                model.card,
+                measured=dict.fromkeys(
+                    ("curve", "frequency_weights", "parameters", "flops_per_pixel"), value
+                ),
+            ),
+            *graphs,
+        )
+    assert b"Delivered" in as_html(evaluate([Subject(model=odd)], [photos], limit=1, **QUICK))
 
 
 def test_an_interrupted_run_resumes(photos, tmp_path, colour):

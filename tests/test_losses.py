@@ -88,7 +88,7 @@ def test_muon_steps_along_the_gradients_orthogonal_factor(rng):
         weight.grad = torch.tensor(rng.normal(size=weight.shape)).float()
     Muon(weights, 0.5).step()
     for weight in weights:
-        u, _, vt = np.linalg.svd(weight.grad.flatten(1), full_matrices=False)
+        u, _, vt = np.linalg.svd(weight.grad.flatten(1).numpy(), full_matrices=False)
         inner = u.T @ weight.detach().flatten(1).numpy() @ vt.T / -0.5
         # Five Newton-Schulz steps leave each singular value near 1, not at it.
         np.testing.assert_allclose(inner, np.diag(inner.diagonal()), atol=1e-4)

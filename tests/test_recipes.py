@@ -35,6 +35,8 @@ def Judge(channels):
         ("generator_attention = [0]", "'generator_attention' must be 'all' or a list"),
         ("extractor_attention = [4]", "'extractor_attention' must be blocks from 1 to 3"),
         ('noise = "blur"', "'noise' must be a list drawn from"),
+        ('base = "fast"\ndiscriminator = "srnet"', "'adversarial_weight' must be above 0"),
+        ('method = "abdh"\ngenerator_attention = [1]', "'attention' must be a module when"),
         ("patch_bits = 9", "'patch_bits' must be 0 except for hidden"),
         ('method = "hidden"\npatch_bits = 257', "'patch_bits' must be at most"),
         ('method = "hidden"\ncrop = 40', "'crop' must be a multiple of 'patch'"),

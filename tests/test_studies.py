@@ -3,11 +3,14 @@ import re
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
+import underpaint
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.studies.catalogue import STUDIES
 from underpaint.lab.studies.design import Claim
 from underpaint.lab.studies.plan import Budget, Folders, Plan
+from underpaint.lab.studies.running import run_studies
 
 ROOT = Path(__file__).parents[1]
 
@@ -65,12 +68,33 @@ def test_a_study_is_well_formed(name):
         ([("high", "low"), (5, "high")], False, "did not hold"),
         ([("near", "low")], True, "held"),
         ([("high", "low")], True, "did not hold"),
+        ([(("low", "high"), 10)], False, "held"),
         ([("high", "absent")], False, "not measured"),
     ],
 )
 def test_a_difference_counts_beyond_twice_the_seeds_range(pairs, alike, verdict):
-    values = {"low": 10, "near": 11.9, "high": 12.1}
-    assert Claim("", "psnr", pairs, alike).judged(values, 1)["verdict"] == verdict
+    rows = {"low": {"x": 10}, "near": {"x": 11.9}, "high": {"x": 12.1}, "absent": {}}
+    assert Claim("", "x", pairs, alike).judged(rows, 1)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("psnr", "verdict"), [(40, "held"), (41, "held"), (39, "not measured")])
+def test_a_lead_won_with_more_distortion_proves_nothing(psnr, verdict):
+    rows = {"ours": {"x": 2, "psnr": psnr}, "theirs": {"x": 1, "psnr": 40}}
+    assert Claim("", "x", [("ours", "theirs")], matched=True).judged(rows, 0)["verdict"] == verdict
+
+
+def test_folders_are_told_apart_by_their_bytes(tmp_path):
+    for name in ("red", "blue"):
+        (tmp_path / name).mkdir()
+        Image.new("RGB", (8, 8), name).save(tmp_path / name / "1.bmp")
+    assert Folders.of([tmp_path / "red"]).digest != Folders.of([tmp_path / "blue"]).digest
+
+
+def test_grey_test_photos_are_refused_before_any_training(examples, grey, tmp_path):
+    Image.fromarray(grey).save(tmp_path / "grey.png")
+    with pytest.raises(underpaint.FileError, match="no colour photo"):
+        run_studies(["placement"], [examples / "photos"], [tmp_path], tmp_path / "runs")
+    assert not list((tmp_path / "runs").iterdir())
 
 
 def test_the_page_shows_the_kept_results_of_every_study():

@@ -95,7 +95,7 @@ def test_a_resumed_run_equals_a_whole_one(examples, tmp_path):
     ids=["steganogan", "abdh", "hidden"],
 )
 def test_a_rival_learns_to_carry_a_message(examples, colour, tmp_path, pretrained, base, keys):
-    recipe = replace(read_recipe(base), steps=400, crop=16, depth=1, truncation=255, **keys)
+    recipe = replace(read_recipe(base), steps=400, crop=16, depth=1, **keys)
     pretrained(train, recipe, [examples / "photos"], model := tmp_path / "rival.model")
     stego = underpaint.hide(colour, b"by a rival", password=None, model=model, min_psnr=15)
     assert underpaint.reveal(stego, model=model).data == b"by a rival"
@@ -131,6 +131,38 @@ def test_two_processes_train_as_one_does(run, examples):
     stego = np.random.default_rng(0).uniform(100, 110, (1, 3, 20, 20)).astype(np.float32)
     one, two = (Model(f"{name}.model").extract(stego) for name in ("one", "two"))
     np.testing.assert_allclose(one, two, atol=1e-4)
+
+
+def test_the_processes_share_batch_norm_statistics(examples):
+    class Zeroing(Team):
+        def average(self, tensors):
+            for tensor in tensors:
+                tensor.detach().zero_()
+
+    trainer = Trainer(
+        TINY, Photos([examples / "photos"], TINY, silent), Zeroing(torch.device("cpu"))
+    )
+    trainer.step()
+    norms = [part for part in trainer.coders.modules() if isinstance(part, torch.nn.BatchNorm2d)]
+    assert [norm.running_var.any() or norm.running_mean.any() for norm in norms] == [False] * 6
+
+
+def test_a_run_does_not_resume_under_other_code(examples, tmp_path):
+    def interrupt(stage, done, total):
+        if stage.startswith("Training"):
+            raise KeyboardInterrupt
+
+    gate = Path(shutil.copy(examples / "own_parts/gate.py", tmp_path))
+    arguments = (
+        replace(TINY, attention=f"{gate}:DeviationGate"),
+        [examples / "photos"],
+        tmp_path / "m",
+    )
+    with pytest.raises(KeyboardInterrupt):
+        train(*arguments, checkpoint_seconds=0, progress=interrupt)
+    gate.write_text(gate.read_text().replace("sigmoid", "tanh"))
+    with pytest.raises(underpaint.FileError, match="other code"):
+        train(*arguments)
 
 
 def test_a_batch_must_divide_among_the_processes(examples):

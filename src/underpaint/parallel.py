@@ -12,12 +12,16 @@ Result = TypeVar("Result")
 MAX_THREADS = 16
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def each(
     work: Callable[[int], Result], count: int, stage: str = "", progress: Progress = silent
 ) -> Generator[Result, None, None]:
     """The results of work(0) to work(count - 1), in order. Stopping early cancels the rest."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(min(cores or 1, MAX_THREADS))
+    pool = ThreadPoolExecutor(min(cores(), MAX_THREADS))
     try:
         for done, result in enumerate(pool.map(work, range(count)), 1):
             progress(stage, done, count)

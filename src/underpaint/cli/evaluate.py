@@ -6,9 +6,8 @@ import click
 
 from underpaint import api
 from underpaint.cli import options
-from underpaint.cli.lab import as_text, extra_needed
+from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
-from underpaint.files import check_writable, writing
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -69,11 +68,16 @@ def evaluate(
       underpaint evaluate ~/Pictures --min-psnr 46 --min-psnr 37
       underpaint evaluate kodak --model mine.model --method chat-gan -o kodak.html
     """
-    stem = output or Path("evaluation")
-    stem = stem.with_suffix("") if stem.suffix.lower() in (".html", ".json") else stem
-    page, figures, journal = (Path(f"{stem}.{suffix}") for suffix in ("html", "json", "journal"))
-    for path in (page, figures):
-        check_writable(path, force=force, keep=models)
+    stem = output or Path()
+    if stem.is_dir():
+        stem /= "evaluation"
+    elif stem.suffix.lower() in (".html", ".json"):
+        stem = stem.with_suffix("")
+    files, journal = (
+        Report(Path(f"{stem}.html"), Path(f"{stem}.json"), force),
+        Path(f"{stem}.journal"),
+    )
+    files.check(models)
     if not (methods or models):
         methods = tuple(method.name for method in api.methods())
 
@@ -98,9 +102,6 @@ def evaluate(
             notify=tell,
         )
     text = report.as_json(result)
-    with writing(page, force=force) as first, writing(figures, force=force) as second:
-        first.write(report.as_html(result))
-        second.write(text.encode())
-    journal.unlink()
-    tell(f"Wrote {page} and {figures}.")
+    files.write(report.as_html(result), text)
+    journal.unlink(missing_ok=True)
     show(text.encode() if as_json else as_text(report.table(result["results"], _SHOWN)))

@@ -1,10 +1,14 @@
 """What the researchers' commands share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from underpaint.cli.terminal import tell
 from underpaint.errors import UsageError
+from underpaint.files import check_writable, writing
 
 if TYPE_CHECKING:
     from underpaint.lab.reports.page import Table
@@ -18,6 +22,28 @@ def extra_needed(work: str) -> Iterator[None]:
         raise UsageError(
             f'{work} needs {error.name}; install the "train" extra: pip install ".[train]"'
         ) from error
+
+
+@dataclass(frozen=True)
+class Report:
+    """A page and its JSON, which are written together."""
+
+    page: Path
+    figures: Path
+    force: bool
+
+    def check(self, inputs: Sequence[Path] = ()) -> None:
+        for path in (self.page, self.figures):
+            check_writable(path, force=self.force, keep=inputs)
+
+    def write(self, html: bytes, json: str) -> None:
+        with (
+            writing(self.page, force=self.force) as first,
+            writing(self.figures, force=self.force) as second,
+        ):
+            first.write(html)
+            second.write(json.encode())
+        tell(f"Wrote {self.page} and {self.figures}.")
 
 
 def as_text(table: "Table") -> str:

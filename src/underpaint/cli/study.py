@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from underpaint.cli import options
-from underpaint.cli.lab import as_text, extra_needed
+from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
-from underpaint.files import check_writable, writing
 from underpaint.lab.studies.catalogue import GROUPS, named
 from underpaint.lab.studies.plan import Budget
 
@@ -48,13 +47,13 @@ def study(
     minutes of one core. Finished runs are reused, so the same command resumes.
 
     \b
-      underpaint study truncation --train coco/train --test coco/val -o studies
-      underpaint study afhs-gan --train coco/train --test div2k --steps 20000 -o studies
+      underpaint study truncation --train coco/train --test coco/val -o truncation
+      underpaint study afhs-gan --train coco/train --test div2k --steps 20000 -o afhs-gan
     """
     named(names)
-    page, figures = output / "report.html", output / "results.json"
-    for path in (page, figures) if output.is_dir() else ():
-        check_writable(path, force=force)
+    files = Report(output / "report.html", output / "results.json", force)
+    if output.is_dir():
+        files.check()
     with extra_needed("a study"), progress_shown() as progress:
         from underpaint.lab.reports import studies as report
         from underpaint.lab.studies.running import run_studies
@@ -72,10 +71,7 @@ def study(
             notify=tell,
         )
     text = report.as_json(findings)
-    with writing(page, force=force) as first, writing(figures, force=force) as second:
-        first.write(report.as_html(findings))
-        second.write(text.encode())
-    tell(f"Wrote {page} and {figures}.")
+    files.write(report.as_html(findings), text)
     if as_json:
         show(text.encode())
         return

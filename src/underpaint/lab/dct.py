@@ -4,9 +4,6 @@ import math
 
 from torch import Tensor
 
-BANDS = 7
-"""FcaNet and AFHS-GAN cut each axis of the spectrum into this many bands."""
-
 
 def basis(frequencies: Tensor, positions: Tensor) -> Tensor:
     """Shape (frequencies, positions), where ``positions`` is all of 0, 1, 2 and so on."""

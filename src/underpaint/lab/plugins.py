@@ -1,8 +1,10 @@
 """A user's own networks, from the Python file that a recipe names as FILE.py or FILE.py:NAME."""
 
+import hashlib
 import importlib.util
 import re
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 from underpaint.errors import UsageError
@@ -12,6 +14,12 @@ _FORM = re.compile(r"(?P<file>.+\.py)(?::(?P<name>\w+))?")
 
 def names_one(value: object) -> bool:
     return isinstance(value, str) and _FORM.fullmatch(value) is not None
+
+
+def digest(values: Iterable[str]) -> str:
+    """Of the files that they name."""
+    files = (Path(found["file"]) for value in values if (found := _FORM.fullmatch(value)))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def load(key: str, value: str) -> object:

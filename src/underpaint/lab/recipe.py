@@ -97,6 +97,8 @@ class Recipe:
             raise mistake("teaching_share", self.teaching_share, "0 for hidden")
         if self.target_psnr and not self.image_weight:
             raise mistake("image_weight", self.image_weight, "above 0 when 'target_psnr' steers it")
+        if self.discriminator not in (OWN, "none") and not self.adversarial_weight:
+            raise mistake("adversarial_weight", 0, "above 0 when 'discriminator' names one")
         if self.patch_bits and self.method != "hidden":
             raise mistake("patch_bits", self.patch_bits, "0 except for hidden")
         if self.carried_share > 1:

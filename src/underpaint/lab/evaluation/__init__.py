@@ -14,9 +14,9 @@ import numpy as np
 from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath
 from underpaint.lab.evaluation.journal import Journal
-from underpaint.lab.evaluation.records import Evaluation, Example, Result, Row
 from underpaint.lab.evaluation.statistics import inception_score, mean_of
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
+from underpaint.lab.records import Evaluation, Example, Result, Row
 from underpaint.photos.folders import photos_in
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
@@ -46,24 +46,28 @@ def evaluate(
     after an interruption. ``notify`` is told of each skipped photo.
     """
     subjects = list({subject.identity: subject for subject in subjects}.values())
-    paths = photos_in(map(Path, folders))[:limit]
+    roots = [Path(folder) for folder in folders]
+    paths = photos_in(roots)[:limit]
     if not paths:
         raise FileError(f"there are no photos in {' or '.join(map(str, folders))}")
     bench = _Bench(subjects, vgg, inception, journal, notify)
     for done, path in enumerate(paths):
         progress("Evaluating", done, len(paths))
+        # Reports are passed on, so they name nothing above the folder.
+        root = next(root for root in roots if path.is_relative_to(root))
+        name = (root.resolve().name / path.relative_to(root)).as_posix()
         try:
             cover = read_photo(path)
         except FileError as error:
-            bench.skip(str(error))
+            bench.skip(str(error).replace(str(path), name))
         else:
-            bench.add(path, cover.middle(crop) if crop else cover)
+            bench.add(name, cover.middle(crop) if crop else cover)
     if not any(bench.rows):
         raise FileError(f"no photo could be evaluated; {bench.skipped[0]}")
 
     classes = [row["classes"] for row in bench.covers if row["classes"]]
     return {
-        "folders": [Path(folder).resolve().name for folder in folders],
+        "folders": [root.resolve().name for root in roots],
         "photos": len(bench.covers),
         "crop": crop,
         "skipped": bench.skipped,
@@ -101,27 +105,27 @@ class _Bench:
         self.skipped.append(cause)
         self._notify(f"Skipped: {cause}")
 
-    def add(self, path: Path, cover: Photo) -> None:
+    def add(self, photo: str, cover: Photo) -> None:
         digest = hashlib.sha256(f"{cover.pixels.shape} {cover.stored_as_rgb}".encode())
         for samples in (cover.pixels, cover.visible):
             digest.update(b"" if samples is None else samples.tobytes())
         name, seed = f"{digest.hexdigest()} {self._extras}", int.from_bytes(digest.digest())
-        if name not in self._journal.rows:
-            self._journal.add(name, {"classes": self._classes(cover)})
-        self.covers.append(self._journal.rows[name])
+        if name not in self._journal.rows and (classes := self._classes(cover)):
+            self._journal.add(name, {"classes": classes})
+        self.covers.append(self._journal.rows.get(name, {"classes": []}))
 
         for index, subject in enumerate(self._subjects):
             key = f"{name} {subject.identity}"
             try:
                 if self.examples[index] is None:
                     # This also loads the networks and the decoder, outside the timed runs.
-                    self.examples[index] = _example(subject, path, cover, seed)
+                    self.examples[index] = _example(subject, photo, cover, seed)
                 if key not in self._journal.rows:
                     self._journal.add(key, self._row(subject, cover, seed))
             except UsageError as error:
-                self.skip(f"{path}, for {subject.label}: {error}")
+                self.skip(f"{photo}, for {subject.label}: {error}")
             else:
-                self.rows[index].append({"photo": str(path), **self._journal.rows[key]})
+                self.rows[index].append({"photo": photo, **self._journal.rows[key]})
 
     def _row(self, subject: Subject, cover: Photo, seed: int) -> Row:
         row, trial = subject.measured(cover, seed)
@@ -135,15 +139,17 @@ class _Bench:
         return self._perception.classes(photo) if self._perception else []
 
 
-def _example(subject: Subject, path: Path, cover: Photo, seed: int) -> Example | None:
+def _example(subject: Subject, photo: str, cover: Photo, seed: int) -> Example | None:
     _, trial = subject.measured(cover.middle(SAMPLE_SIDE), seed)
     if trial is None:
         return None
-    return {"photo": path.name, "cover": _png(trial.cover), "stego": _png(trial.stego)}
+    return {"photo": photo, "cover": _png(trial.cover), "stego": _png(trial.stego)}
 
 
 def _png(photo: Photo) -> str:
-    Photo(photo.pixels).image().save(file := io.BytesIO(), "png")
+    """Black where it is transparent, since what lies there was not meant to be seen."""
+    shown = photo.pixels if photo.visible is None else photo.pixels * photo.visible[..., None]
+    Photo(shown).image().save(file := io.BytesIO(), "png")
     return base64.b64encode(file.getvalue()).decode()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from underpaint.errors import FileError
 from underpaint.files import explained
-from underpaint.lab.evaluation.records import Row
+from underpaint.lab.records import Row
 
 _FIRST_LINE = b"underpaint evaluation journal 1\n"
 
@@ -17,14 +17,10 @@ class Journal:
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self.rows: dict[str, Row] = {}
-        if path is None:
+        if path is None or not path.exists():
             return
-        with explained("write", path), open(path, "a+b") as file:
-            file.seek(0)
-            first = file.readline(len(_FIRST_LINE))
-            if not first:
-                file.write(_FIRST_LINE)
-            elif first != _FIRST_LINE:
+        with explained("read", path), open(path, "rb") as file:
+            if file.readline(len(_FIRST_LINE)) not in (_FIRST_LINE, b""):
                 raise FileError(f"{path} is not a journal; move it, or name another output")
             for line in file:
                 # The interruption may have cut a line short.
@@ -34,5 +30,7 @@ class Journal:
     def add(self, key: str, row: Row) -> None:
         self.rows[key] = row
         if self._path is not None:
-            with explained("write", self._path), open(self._path, "a", encoding="ascii") as file:
-                file.write("\n" + json.dumps({key: row}))
+            with explained("write", self._path), open(self._path, "ab") as file:
+                file.write(
+                    (b"\n" if file.tell() else _FIRST_LINE) + json.dumps({key: row}).encode()
+                )

@@ -14,12 +14,12 @@ _BLOCK = 512
 
 
 class Perception:
-    def __init__(self, vgg: bool, inception: bool) -> None:
+    def __init__(self, vgg: bool, inception: bool, remedy: str = "") -> None:
         self._device = best_device()
         with torch.random.fork_rng(devices=[]):
-            self._vgg = VggLoss("use --no-vgg").to(self._device) if vgg else None
+            self._vgg = VggLoss(remedy or "use --no-vgg").to(self._device) if vgg else None
             self._inception = (
-                Inception("use --no-inception").to(self._device) if inception else None
+                Inception(remedy or "use --no-inception").to(self._device) if inception else None
             )
 
     @torch.no_grad()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from underpaint.lab.evaluation.records import Estimate
+from underpaint.lab.records import Estimate
 
 
 def mean_of(values: Sequence[float]) -> Estimate:

@@ -6,7 +6,6 @@ import math
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -21,15 +20,15 @@ from underpaint.envelope.keys import Key
 from underpaint.envelope.message import Message, pack, unpack
 from underpaint.errors import DamagedError
 from underpaint.files import StrPath, explained
-from underpaint.lab.evaluation.records import Row
-from underpaint.models.model import Model
+from underpaint.lab.bands import BANDS
+from underpaint.lab.records import Row
+from underpaint.models.model import Model, shipped_models
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import psnr, ssim
 from underpaint.photos.reading import read_photo
 from underpaint.progress import silent
 from underpaint.results import Stego
 
-BANDS = 7
 SAMPLE_SIDE = 256
 """The spectrum and the example picture are of the middle of the photo, up to this size."""
 
@@ -68,9 +67,11 @@ class Subject:
     def identity(self) -> str:
         """Equal for subjects that give the same figures, wherever the model lies."""
         api.check_floor(self.floor or 0)
-        with explained("read", self.model):
-            content = Path(self.model).read_bytes() if self.model and self.own else b""
-        return f"{self.chosen.name} {hashlib.sha256(content).hexdigest()} {self.floor} {self.ones}"
+        name, digest = self.chosen.name, hashlib.sha256()
+        for model in [self.own] if self.own else shipped_models():
+            with explained("read", model.path):
+                digest.update(model.path.read_bytes())
+        return f"{name} {digest.hexdigest()} {self.floor} {self.ones}"
 
     def measured(self, cover: Photo, seed: int) -> tuple[Row, Trial | None]:
         """The papers' measures from bare bits, then the bytes that the same setting delivers."""

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from underpaint.lab import dct
-from underpaint.lab.dct import BANDS
+from underpaint.lab.bands import BANDS
 
 REDUCTION = 16
 _FCA_BANDS = (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from underpaint.lab import plugins
@@ -47,7 +48,7 @@ class Design:
     attention: str = "none"
     discriminator: str = "critic"
     redraws: bool = False
-    """Whether the generator draws the whole photo, so that its residual has no scale to choose."""
+    """Whether the generator draws the whole photo, instead of a residual."""
 
 
 def _generator(net: Callable[[int, int, int, Attend], nn.Module]) -> Builder:
@@ -84,15 +85,20 @@ METHODS = {
 class Generator(nn.Module):
     """Any method's generator, with its residual scaled to grey levels and truncated."""
 
-    def __init__(self, net: nn.Module, scale: float, truncation: float) -> None:
+    def __init__(self, net: nn.Module, recipe: Recipe, redraws: bool) -> None:
         super().__init__()
-        self.net, self.scale, self.truncation = net, scale, truncation
+        self.net, self.truncation, self.redraws = net, recipe.truncation, redraws
+        self.scale = 1 if redraws else recipe.residual_scale
 
     def forward(self, cover: Tensor, bits: Tensor) -> Tensor:
         residual: Tensor = self.net(cover, bits).float()
         if self.scale != 1:
             residual = self.scale * residual
-        return residual.clamp(-self.truncation, self.truncation)
+        truncated = residual.clamp(-self.truncation, self.truncation)
+        if self.redraws and residual.requires_grad and not torch.compiler.is_exporting():
+            # Such a generator starts far outside the limits, where clamping has no gradient.
+            return residual + (truncated - residual).detach()
+        return truncated
 
 
 class Extractor(nn.Module):
@@ -116,8 +122,7 @@ class Coders(nn.Module):
         name = design.attention if recipe.attention == OWN else recipe.attention
         attend = _chosen("attention", name, ATTENTION, OWN)
         generator = _placed(design.generator, recipe, attend, "generator_attention")
-        scale = 1 if design.redraws else recipe.residual_scale
-        self.generator = Generator(generator, scale, recipe.truncation)
+        self.generator = Generator(generator, recipe, design.redraws)
         self.extractor = Extractor(_placed(design.extractor, recipe, attend, "extractor_attention"))
 
 
@@ -155,6 +160,8 @@ def _placed(build: Builder, recipe: Recipe, attend: Attend, key: str) -> nn.Modu
         widths.append(width)
         return attend(width) if wanted == ALL or len(widths) in wanted else nn.Identity()
 
+    if wanted not in (ALL, ()) and attend is nn.Identity:
+        raise mistake("attention", recipe.attention, f"a module when {key!r} lists blocks")
     network = build(recipe, after_block)
     if wanted != ALL and max(wanted, default=0) > len(widths):
         raise mistake(key, list(wanted), f"blocks from 1 to {len(widths)}")

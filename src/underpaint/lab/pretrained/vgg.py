@@ -40,7 +40,7 @@ class VggLoss(nn.Module):
         with single_precision(pixels.device):
             features = self.features[0](self.standardised(pixels))
         found = []
-        for layer in self.features[1:]:
+        for layer in list(self.features)[1:]:
             if isinstance(layer, nn.MaxPool2d):
                 found.append(features)
             features = layer(features)

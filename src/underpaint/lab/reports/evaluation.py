@@ -1,8 +1,12 @@
 """The report of `underpaint evaluate`."""
 
 import json
+from contextlib import suppress
+from typing import Any
 
-from underpaint.lab.evaluation.records import Estimate, Evaluation, Result
+import numpy as np
+
+from underpaint.lab.records import Estimate, Evaluation, Result
 from underpaint.lab.reports import plots
 from underpaint.lab.reports.gallery import gallery
 from underpaint.lab.reports.measures import MEASURES
@@ -83,10 +87,22 @@ def _cell(name: str, estimate: Estimate | None, result: Result) -> Cell:
 def _training(results: list[Result]) -> list[Section]:
     """What the cards of users' own models tell."""
     cards = {r["label"]: r["card"]["measured"] for r in results if r["card"]}
-    curves = {label: card["curve"] for label, card in cards.items() if "curve" in card}
-    maps = [
-        plots.frequency_weights(card["frequency_weights"], label)
+    curves = {
+        label: curve
         for label, card in cards.items()
-        if "frequency_weights" in card
-    ]
-    return [Section("Training", plots=[plots.curves(curves), *maps])] if curves else []
+        if (curve := _arrays(card.get("curve"), 1)) and set(curve) == {"step", "psnr", "accuracy"}
+    }
+    drawn = [plots.curves(curves)] if curves else []
+    for label, card in cards.items():
+        if grids := _arrays(card.get("frequency_weights"), 2):
+            drawn.append(plots.frequency_weights(grids, label))
+    return [Section("Training", plots=drawn)] if drawn else []
+
+
+def _arrays(field: Any, axes: int) -> dict[str, Any]:
+    """The field, if it names arrays of one shape. A stranger's card may hold anything."""
+    with suppress(AttributeError, TypeError, ValueError):
+        stacked = np.array(list(field.values()), float)
+        if stacked.ndim == axes + 1 and stacked[0].size > 1 and np.isfinite(stacked).all():
+            return dict(zip(field, stacked, strict=True))
+    return {}

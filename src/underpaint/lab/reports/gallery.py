@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from PIL import Image, ImageChops
 
-from underpaint.lab.evaluation.records import Example
+from underpaint.lab.records import Example
 from underpaint.lab.reports.page import Picture
 
 MAGNIFICATION = 10

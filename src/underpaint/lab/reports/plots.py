@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from underpaint.lab.evaluation.records import Estimate
+from underpaint.lab.records import Estimate
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.reports.page import Picture
 

@@ -47,9 +47,10 @@ def section(study: Finding) -> Section:
         prose=True,
     )
     examples = {row["label"]: row["example"] for row in rows if row["example"]}
+    folders = ", ".join(study["folders"])
     return Section(
         study["title"],
-        [f"{study['source']}. Tested on {', '.join(study['photos'])}."],
+        [f"{study['source']}. Tested on {study['photos']} photos of {folders}."],
         [figures, claims] if study["claims"] else [figures],
         _plots(study),
         gallery(examples),

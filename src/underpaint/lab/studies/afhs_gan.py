@@ -27,6 +27,7 @@ def _steganogan(label: str, depth: int = _DEPTH) -> Variant:
 
 
 _AHEAD = [(f"AFHS-GAN, depth {depth}", f"SteganoGAN, depth {depth}") for depth in _DEPTHS]
+_AFHS_GANS, _STEGANOGANS = zip(*_AHEAD, strict=True)
 _FEWER = {
     "None": ([], []),
     "3: the encoder's": ([1, 2, 3], []),
@@ -49,10 +50,8 @@ STUDIES = {
                 "AFHS-GAN reads more bits right than SteganoGAN at each depth", "accuracy", _AHEAD
             ),
             Claim("AFHS-GAN has the higher PSNR at depths 1 to 6", "psnr", _AHEAD[:6]),
-            Claim("Its RS-BPP reaches 5.22", "effective_bpp", [("AFHS-GAN, depth 8", 5.22)]),
-            Claim(
-                "SteganoGAN's stays under 3.42", "effective_bpp", [(3.42, "SteganoGAN, depth 8")]
-            ),
+            Claim("AFHS-GAN's best RS-BPP reaches 5.22", "effective_bpp", [(_AFHS_GANS, 5.22)]),
+            Claim("SteganoGAN's best stays under 3.42", "effective_bpp", [(3.42, _STEGANOGANS)]),
         ],
         ["depths"],
     ),

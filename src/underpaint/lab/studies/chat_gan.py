@@ -108,8 +108,10 @@ def _rivalry(title: str, source: str, paper: dict[str, Any], elsewhere: bool) ->
         for rival in ("SteganoGAN", "ABDH")
     ]
     claims = [
-        Claim("CHAT-GAN reads more bits right than SteganoGAN", "accuracy", ahead[::2]),
-        Claim("CHAT-GAN reads more bits right than ABDH", "accuracy", ahead[1::2]),
+        Claim(
+            "CHAT-GAN reads more bits right than SteganoGAN", "accuracy", ahead[::2], matched=True
+        ),
+        Claim("CHAT-GAN reads more bits right than ABDH", "accuracy", ahead[1::2], matched=True),
         Claim("CHAT-GAN has a lower VGG loss than both", "vgg", [pair[::-1] for pair in ahead]),
         Claim(
             "HiDDeN reads under 60% of bits right",

@@ -1,5 +1,6 @@
 """The terms in which a study is written down, and the judging of its claims."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -8,6 +9,7 @@ from typing import Any, Literal
 from underpaint.lab.studies.records import Verdict
 
 SEEDS = 3
+_MATCHED_DECIBELS = 0.3
 _RANGES = 2
 """With three seeds, twice their range is close to Student's test at the 90% level."""
 
@@ -25,24 +27,31 @@ class Variant:
     ones: float | Literal["varied"] = 0.5
 
 
+Side = str | float | tuple[str, ...]
+"""A row's label, a number, or several labels that stand for the highest of their rows."""
+
+Rows = Mapping[str, Mapping[str, float]]
+
+
 @dataclass(frozen=True)
 class Claim:
-    """That in each pair the first is higher in ``measure``, or with ``alike`` that neither is.
-
-    A side is a row's label or a number.
-    """
+    """That in each pair the first is higher in ``measure``, or with ``alike`` that neither is."""
 
     text: str
     measure: str
-    pairs: Sequence[tuple[str | float, str | float]]
+    pairs: Sequence[tuple[Side, Side]]
     alike: bool = False
+    matched: bool = False
+    """Whether the rows should have one PSNR. A lead won with more distortion is then void."""
 
-    def judged(self, values: Mapping[str, float], seeds_range: float) -> Verdict:
+    def judged(self, rows: Rows, seeds_range: float) -> Verdict:
         margin, signs = _RANGES * seeds_range, []
         for pair in self.pairs:
-            first, second = (values.get(s) if isinstance(s, str) else s for s in pair)
-            if first is not None and second is not None:
-                sign = (first - second > margin) - (second - first > margin)
+            lead = _lead(rows, pair, self.measure)
+            if math.isnan(lead):
+                continue
+            sign = (lead > margin) - (lead < -margin)
+            if not (self.matched and sign * _lead(rows, pair, "psnr") < -_MATCHED_DECIBELS):
                 signs.append(-abs(sign) if self.alike else sign)
         return {"text": self.text, "verdict": self._verdict(set(signs)), "signs": signs}
 
@@ -70,13 +79,22 @@ class Study:
     """Those that its tests take. Studies that agree in this share their tests."""
 
 
+def _lead(rows: Rows, pair: tuple[Side, Side], measure: str) -> float:
+    def value(side: Side) -> float:
+        if isinstance(side, tuple):
+            return max(map(value, side))
+        return rows[side].get(measure, math.nan) if isinstance(side, str) else side
+
+    return value(pair[0]) - value(pair[1])
+
+
 def falling(*labels: str) -> list[tuple[str, str]]:
     return list(pairwise(labels))
 
 
-def above(first: str | float, *others: str | float) -> list[tuple[str | float, str | float]]:
+def above(first: Side, *others: Side) -> list[tuple[Side, Side]]:
     return [(first, other) for other in others]
 
 
-def below(first: str | float, *others: str | float) -> list[tuple[str | float, str | float]]:
+def below(first: Side, *others: Side) -> list[tuple[Side, Side]]:
     return [(other, first) for other in others]

@@ -7,35 +7,29 @@ import numpy as np
 
 from underpaint.errors import FileError
 from underpaint.files import explained
-from underpaint.lab.evaluation.records import Estimate, Result
+from underpaint.lab.bands import BANDS
 from underpaint.lab.recipe import Recipe
+from underpaint.lab.records import Estimate, Result
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.studies.design import Study, Variant
 from underpaint.lab.studies.plan import Folders, Plan, Test
 from underpaint.lab.studies.records import Finding, Outcome
 
-_HIGH_BANDS = np.add.outer(range(7), range(7)).ravel() >= 8
+_HIGH_BANDS = np.add.outer(range(BANDS), range(BANDS)).ravel() >= 8
 
 
 def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) -> Finding:
     rows = [_outcome(study, row, plan.tests(study, row, photos), work) for row in study.rows]
     [ranges] = (row["ranges"] for row in rows if row["ranges"])
-    claims = [
-        claim.judged(
-            {
-                r["label"]: r["measures"][claim.measure]
-                for r in rows
-                if claim.measure in r["measures"]
-            },
-            ranges.get(claim.measure, 0),
-        )
-        for claim in study.claims
-    ]
+    measures = {row["label"]: row["measures"] for row in rows}
+    claims = [claim.judged(measures, ranges.get(claim.measure, 0)) for claim in study.claims]
+    [test, *_] = plan.tests(study, study.rows[0], photos)
     return {
         "name": name,
         "title": f"{study.title}: {photos.names[0]}" if study.elsewhere else study.title,
         "source": study.source,
-        "photos": photos.names,
+        "folders": photos.names,
+        "photos": len(_read(test.result(work))["photos"]),
         "measures": list(study.measures),
         "figures": list(study.figures),
         "rows": rows,

@@ -3,12 +3,12 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from underpaint.errors import FileError
-from underpaint.files import explained
 from underpaint.lab.recipe import FOLDER, Recipe, read_recipe
 from underpaint.lab.studies.design import SEEDS, Study, Variant
 from underpaint.photos.folders import photos_in
@@ -25,7 +25,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Folders:
-    """Known by their photos' names and sizes, so that a study's work can move between machines."""
+    """Known by their photos' bytes, so that a study's work can move between machines."""
 
     paths: tuple[Path, ...]
     digest: str
@@ -34,8 +34,11 @@ class Folders:
     def of(cls, paths: Sequence[Path]) -> "Folders":
         if not (photos := photos_in(paths)):
             raise FileError(f"there are no photos in {' or '.join(map(str, paths))}")
-        with explained("read", "a photo"):
-            listing = [(photo.name, photo.lstat().st_size) for photo in photos]
+        listing = []
+        for photo in photos:
+            # One that cannot be read is named when it is skipped.
+            with suppress(OSError), photo.open("rb") as file:
+                listing.append(hashlib.file_digest(file, "sha256").hexdigest())
         return cls(tuple(paths), _digest(listing))
 
     @property

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from underpaint.lab.evaluation.records import Estimate, Example
+from underpaint.lab.records import Estimate, Example
 
 
 class Outcome(TypedDict):
@@ -34,7 +34,8 @@ class Finding(TypedDict):
     name: str
     title: str
     source: str
-    photos: list[str]
+    folders: list[str]
+    photos: int
     measures: list[str]
     figures: list[str]
     rows: list[Outcome]

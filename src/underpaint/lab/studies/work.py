@@ -2,18 +2,22 @@
 
 import json
 import multiprocessing
-import os
 from collections import defaultdict
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 import torch
 
+from underpaint import parallel
+from underpaint.errors import FileError, UsageError
 from underpaint.files import writing
 from underpaint.lab.evaluation import Subject, evaluate
+from underpaint.lab.evaluation.perception import Perception
 from underpaint.lab.studies.plan import Run, Test
 from underpaint.lab.training import train
+from underpaint.photos.folders import photos_in
+from underpaint.photos.reading import read_photo
 from underpaint.progress import Notify, Progress, silent
 
 
@@ -24,6 +28,7 @@ def complete(
     for test in dict.fromkeys(tests):
         if not test.result(work).exists():
             by_run[test.run].append(test)
+    _check([test for wanted in by_run.values() for test in wanted])
     told: set[str] = set()
 
     def tell(notes: list[str]) -> None:
@@ -37,7 +42,7 @@ def complete(
             tell(_do(wanted, work, _headed(f"Run {number} of {len(by_run)}", progress)))
         return
     others = set(multiprocessing.active_children())
-    threads = max(1, (os.cpu_count() or 1) // jobs)
+    threads = max(1, parallel.cores() // jobs)
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, torch.set_num_threads, (threads,)) as pool:
         try:
@@ -51,8 +56,29 @@ def complete(
                 worker.terminate()
             raise
     # Only now, so that one failure does not cost the other runs.
-    for future in futures:
-        future.result()
+    try:
+        for future in futures:
+            future.result()
+    except BrokenExecutor as error:
+        raise UsageError(
+            "a run was killed, perhaps for lack of memory; use fewer --jobs"
+        ) from error
+
+
+def _check(tests: list[Test]) -> None:
+    """Find before training whatever would make the tests fail after it."""
+    for photos, limit in dict.fromkeys((test.photos, test.limit) for test in tests):
+        if not any(map(_in_colour, photos_in(photos.paths)[:limit])):
+            raise FileError(f"there is no colour photo to test on in {' or '.join(photos.names)}")
+    needed = {name for test in tests for name in test.slow_measures}
+    Perception("vgg" in needed, "inception" in needed, "this study cannot do without it")
+
+
+def _in_colour(path: Path) -> bool:
+    try:
+        return read_photo(path).stored_as_rgb
+    except FileError:
+        return False
 
 
 def _headed(heading: str, progress: Progress) -> Progress:
@@ -64,7 +90,10 @@ def _do(tests: list[Test], work: Path, progress: Progress = silent) -> list[str]
     run, notes = tests[0].run, list[str]()
     model = run.model(work)
     if not model.exists():
-        train(run.recipe, run.photos.paths, model, progress=progress, notify=notes.append)
+        try:
+            train(run.recipe, run.photos.paths, model, progress=progress, notify=notes.append)
+        except UsageError as error:
+            raise UsageError(f"the run {model.stem} failed at this budget: {error}") from error
     for test in tests:
         journal = test.result(work).with_suffix(".journal")
         evaluation = evaluate(

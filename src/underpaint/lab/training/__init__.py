@@ -7,6 +7,7 @@ from pathlib import Path
 
 from underpaint.errors import FileError
 from underpaint.files import StrPath, check_writable, explained
+from underpaint.lab import plugins
 from underpaint.lab.recipe import Recipe, read_recipe
 from underpaint.lab.training.checkpoint import Checkpoint
 from underpaint.lab.training.data import Photos
@@ -57,9 +58,13 @@ def train(
             )
 
         trainer = Trainer(recipe, photos, team)
-        checkpoint = Checkpoint(output.with_name(f"{output.name}.checkpoint"), run)
+        code = plugins.digest(getattr(recipe, key) for key in recipe.plugged)
+        checkpoint = Checkpoint(Path(f"{output}.checkpoint"), run, code, recipe.all_steps)
         if state := team.leaders(checkpoint.read() if team.leads else None):
-            trainer.restore(state)
+            try:
+                trainer.restore(state)
+            except RuntimeError as error:
+                raise checkpoint.outdated() from error
             notify(f"Resuming from step {trainer.steps_done:,} of {recipe.all_steps:,}")
         with _logged(logs, trainer.steps_done) as log:
             _run(trainer, checkpoint, checkpoint_seconds, log, progress)

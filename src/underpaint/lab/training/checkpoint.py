@@ -16,10 +16,13 @@ class Checkpoint:
     path: Path
     run: dict[str, Any]
     """What must be the same for a saved state to belong to this run."""
+    code: str
+    """A digest of the user's own code, which may change only once the last step is done."""
+    steps: int
 
     def write(self, state: dict[str, Any]) -> None:
         with writing(self.path, force=True) as file:
-            torch.save({"run": self.run, "state": state}, file)
+            torch.save({"run": self.run, "code": self.code, "state": state}, file)
 
     def read(self) -> dict[str, Any] | None:
         if not self.path.exists():
@@ -37,4 +40,12 @@ class Checkpoint:
                 "delete it to start afresh, or name another output"
             )
         state: dict[str, Any] = saved["state"]
+        if saved["code"] != self.code and state["steps_done"] < self.steps:
+            raise self.outdated()
         return state
+
+    def outdated(self) -> FileError:
+        return FileError(
+            f"{self.path} is from a run whose networks had other code; "
+            "delete it to start afresh, or name another output"
+        )

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from underpaint.lab import dct
+from underpaint.lab.bands import BANDS
 from underpaint.lab.recipe import Recipe
 
 
@@ -14,10 +15,10 @@ def message_loss(logits: Tensor, bits: Tensor, recipe: Recipe) -> Tensor:
     """Per bit carried: the cross-entropy in bits, or HiDDeN's squared error on bits of 0 and 1."""
     if recipe.message_loss == "squared":
         # HiDDeN's output y stands for the logit 4(y - 1/2), which has the sigmoid's slope at 0.
-        loss = functional.mse_loss(logits / 4, bits / 2)
+        loss, at_zero = functional.mse_loss(logits / 4, bits / 2), 0.25
     else:
-        loss = functional.softplus(-logits * bits).mean() / math.log(2)
-    return loss / recipe.carried_share
+        loss, at_zero = functional.softplus(-logits * bits).mean() / math.log(2), 1
+    return (loss - (1 - recipe.carried_share) * at_zero) / recipe.carried_share
 
 
 def power_mean_error(residual: Tensor, power: float) -> Tensor:
@@ -29,7 +30,7 @@ def power_mean_error(residual: Tensor, power: float) -> Tensor:
 def low_frequency_error(residual: Tensor) -> Tensor:
     """AFHS-GAN's low-frequency loss: the part of the MSE in the lowest of the 7x7 DCT bands."""
     down, across = (
-        dct.basis(places[: len(places) // dct.BANDS], places)
+        dct.basis(places[: len(places) // BANDS], places)
         for places in (torch.arange(n, device=residual.device).float() for n in residual.shape[2:])
     )
     return (down @ residual @ across.T).square().sum() / residual.numel()

@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.utils.flop_counter import FlopCounterMode
 
 from underpaint.embedding.network.tiles import TILE
-from underpaint.lab.dct import BANDS
+from underpaint.lab.bands import BANDS
 from underpaint.lab.networks.attention import AFcaNet
 from underpaint.lab.networks.catalogue import Coders
 from underpaint.lab.recipe import Recipe
