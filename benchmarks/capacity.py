@@ -6,7 +6,7 @@ from benchmarks.common import METHODS, folder, record, shown
 from underpaint.lab.evaluation import Subject, evaluate
 
 DATA_SETS = ("coco", "kodak", "div2k", "bossbase")
-FLOORS = {"afhs-gan": (46.42, 36.93, 33)}
+FLOORS = {"afhs-gan": (36.93, 33)}
 CHAT_GAN_FLOORS = (46.42, 36.93)
 
 

@@ -101,6 +101,7 @@ def test_a_model_runs_at_its_own_strength_and_bias_costs_accuracy(photos):
     own, biased, floored = (r["measures"] for r in evaluate(subjects, [photos], **QUICK)["results"])
     assert 45 < own["psnr"]["mean"] < 47 < floored["psnr"]["mean"]
     assert biased["accuracy"]["mean"] < own["accuracy"]["mean"] - 0.05
+    assert own["sent_bpp"]["mean"] == pytest.approx(4)
     assert "delivered_bytes" not in biased
     assert own["parameters"]["mean"] == 62_431 + 3 * (603 + 865)
 

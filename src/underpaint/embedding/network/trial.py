@@ -28,7 +28,8 @@ def run_trial(setting: Setting, draw: Draw) -> Trial:
         return int(counts[0]), int(counts[1]), information * agreements.size
 
     sent, right, information = np.sum(list(parallel.each(read, len(bits))), axis=0).tolist()
-    area = cover.pixels[..., 0].size
+    # The channel is deaf in the header's pixels, so they do not count.
+    area = cover.pixels[..., 0].size - len(set(zip(*tiles.places.pixels, strict=True)))
     accuracy = right / sent if sent else 0.5
     rate = max(0, information / area)
     return Trial(cover, cover.with_pixels(stego), model, sent / area, accuracy, rate, seconds)

@@ -72,6 +72,7 @@ def curves(series: Mapping[str, Mapping[str, Sequence[float]]]) -> Picture:
             for curve, style in zip(series.values(), _styles(), strict=False):
                 values = np.divide(curve[name], MEASURES[name].unit)
                 axes.plot(curve["step"], values, markevery=10, markersize=4, **style)
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
             _label(axes, "Step", MEASURES[name].title)
         _legend(figure, list(series))
     return _picture("Convergence, on the training batches.", file)
