@@ -166,6 +166,15 @@ def test_an_interrupted_run_resumes(photos, tmp_path, colour):
     assert [time == float(old) for time, old in zip(times, kept, strict=False)] == [True, False]
 
 
+def test_photos_measured_side_by_side_give_the_same_figures(photos, monkeypatch):
+    arguments = [Subject("chat-gan")], [photos]
+    alone = evaluate(*arguments, **QUICK)
+    monkeypatch.setattr("underpaint.lab.evaluation.TIMED_PHOTOS", 1)
+    together = evaluate(*arguments, **QUICK)
+    assert untimed(together) == untimed(alone)
+    assert together["results"][0]["measures"]["hide_seconds"]["photos"] == 1
+
+
 def test_another_file_is_not_taken_for_a_journal(photos, tmp_path):
     (diary := tmp_path / "my.journal").write_text("Dear diary")
     with pytest.raises(underpaint.FileError, match="not a journal"):

@@ -1,6 +1,7 @@
 """The file from which an interrupted evaluation resumes: a line of JSON for each finished row."""
 
 import json
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +16,7 @@ class Journal:
     """A row's key names all that decides it, so rows from other settings go unused."""
 
     def __init__(self, path: Path | None) -> None:
-        self._path = path
+        self._path, self._lock = path, threading.Lock()
         self.rows: dict[str, Row] = {}
         if path is None or not path.exists():
             return
@@ -30,7 +31,7 @@ class Journal:
     def add(self, key: str, row: Row) -> None:
         self.rows[key] = row
         if self._path is not None:
-            with explained("write", self._path), open(self._path, "ab") as file:
+            with self._lock, explained("write", self._path), open(self._path, "ab") as file:
                 file.write(
                     (b"\n" if file.tell() else _FIRST_LINE) + json.dumps({key: row}).encode()
                 )
