@@ -1,26 +1,19 @@
 """Milliseconds per training step, on a GPU if there is one; there, also without recorded steps."""
 
 import time
-from dataclasses import replace
 
 import torch
 
 from benchmarks.common import folder, record, shown
 from underpaint.lab.precision import best_device
-from underpaint.lab.recipe import FOLDER, read_recipe
+from underpaint.lab.recipe import read_recipe
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.team import Team
 from underpaint.lab.training.trainer import Trainer
 from underpaint.progress import silent
 
 SECONDS = 1.5
-STUDY = read_recipe(FOLDER / "studies/chat-gan.toml")
-RECIPES = {
-    "fast": read_recipe("fast"),
-    "a study's baseline": STUDY,
-    "the same, 16 crops of 64": replace(STUDY, batch=16, crop=64),
-    "paper": read_recipe("paper"),
-}
+RECIPES = ("fast", "paper")
 
 
 def milliseconds(trainer: Trainer) -> float:
@@ -41,7 +34,8 @@ def main() -> None:
     device, rows = best_device(), []
     on_gpu = device.type == "cuda"
     processor = torch.cuda.get_device_name(device) if on_gpu else "CPU"
-    for name, recipe in RECIPES.items():
+    for name in RECIPES:
+        recipe = read_recipe(name)
         photos = Photos([folder("train/lossless")], recipe, silent)
         for recorded in (True, False) if on_gpu else (False,):
             trainer = Trainer(recipe, photos, Team(device))

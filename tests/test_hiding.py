@@ -63,6 +63,14 @@ def test_flat_white_and_black(method, shape, level, rng):
 
 
 @each_method
+@pytest.mark.parametrize("kind", ["colour", "grey"])
+def test_a_lower_floor_never_costs_room(method, kind, request):
+    cover = request.getfixturevalue(kind)[:128, :128]
+    rooms = [underpaint.capacity(cover, method=method, min_psnr=n).bytes for n in (40, 36, 33, 20)]
+    assert np.min(rooms / np.maximum.accumulate(rooms)) > 0.96
+
+
+@each_method
 def test_a_screenshot(method, rng):
     screen = Image.new("RGB", (260, 170), "white")
     draw = ImageDraw.Draw(screen)

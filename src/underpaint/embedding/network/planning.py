@@ -25,6 +25,8 @@ GAINS = (0.7, 0.85, 1.0, 1.2, 1.45)
 SURVEY_KEY = keystream.derive(b"", "capacity")
 
 _LOWEST_GAIN = 0.2
+_PEAK_GAIN = 1.1
+"""A model with several bits in a sample carries most here, and misreads a stronger residual."""
 _FAINT_PSNR = 50
 _PATCHY_SHARE = 1 / 3
 _MIN_SQUARE = 256
@@ -141,10 +143,12 @@ def fullest(
         slots = option.slots(option.tiles.count, pixels)
         if slots < ldpc.MIN_SLOTS or slots <= most_bits:
             continue
-        reading = survey.read(gain, pixels)
-        if reading.rate * slots > most_bits:
-            most_bits = reading.rate * slots
-            best = Setting(option, option.tiles.count, pixels, gain, reading.scale), survey, reading
+        for tried in (gain, _PEAK_GAIN) if gain > GAINS[-2] else (gain,):
+            reading = survey.read(tried, pixels)
+            if reading.rate * slots > most_bits:
+                most_bits = reading.rate * slots
+                chosen = Setting(option, option.tiles.count, pixels, tried, reading.scale)
+                best = chosen, survey, reading
     if best is None:
         return None, 0
     setting, survey, reading = best

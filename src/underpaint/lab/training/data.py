@@ -83,7 +83,10 @@ class Photos:
         if clipped < recipe.clipped_share:
             # Blown highlights and crushed shadows, up to the flat white of a screenshot.
             crop = (crop + np.int16(511 * shift) - 255).clip(0, 255).astype(np.uint8)
-        return crop[:: -1 if upend < 0.5 else 1, :: -1 if mirror < 0.5 else 1]
+        if mirror < 0.5:
+            # Several times as fast as copying a reversed view.
+            crop = crop.take(np.arange(recipe.crop)[::-1], axis=1)
+        return crop[::-1] if upend < 0.5 else crop
 
     def _pixels(self, path: Path) -> Pixels:
         if path in self._cache:
