@@ -77,7 +77,7 @@ def _weighted(vgg: float, message: int, adversarial: int, *paper: float) -> Vari
 
 
 def _steered(label: str, recipe: str, depth: int, paper: Sequence[float] = ()) -> Variant:
-    """Held to the PSNR that the paper reports for CHAT-GAN, so that accuracy alone decides.
+    """Steered to the PSNR that the paper reports for CHAT-GAN, so that accuracy alone decides.
 
     HiDDeN cannot get there, and keeps its own weights.
     """
@@ -234,7 +234,7 @@ STUDIES = {
     ),
     "payloads": _steered_study(
         "Payloads",
-        "CHAT-GAN, Table VII, each held to the paper's PSNR",
+        "CHAT-GAN, Table VII, each trained to the paper's PSNR",
         (*_FOUR, *_CAPACITIES),
         [
             _payload(1, *_BASELINE, 0.9814),
@@ -254,7 +254,7 @@ STUDIES = {
     ),
     "rivals": _rivalry(
         "The rivals",
-        "CHAT-GAN, Table VIII, all but HiDDeN held to one PSNR",
+        "CHAT-GAN, Table VIII, all but HiDDeN trained to one PSNR",
         _ON_COCO,
         elsewhere=False,
     ),
