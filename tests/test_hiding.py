@@ -12,6 +12,7 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
 from underpaint.embedding.network.body import Body
+from underpaint.codes import ldpc
 from underpaint.models.model import shipped_models
 
 METHODS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
@@ -241,3 +242,15 @@ def test_a_small_message_touches_few_tiles_and_faintly(method, rng):
     by_tile = change.reshape(16, 64, 16, 64, 3).std((1, 3, 4))
     assert 16 <= np.count_nonzero(by_tile > 0.1) <= 40
     assert by_tile.max() < 0.85
+
+
+def test_the_sender_decodes_exactly_what_the_receiver_will(colour, rng, monkeypatch):
+    seen, decode = [], ldpc.Code.decode
+
+    def spy(code, llrs, *arguments, **options):
+        seen.append(llrs.tobytes())
+        return decode(code, llrs, *arguments, **options)
+
+    monkeypatch.setattr(ldpc.Code, "decode", spy)
+    underpaint.reveal(hidden(colour, rng.bytes(9000), method="chat-gan"))
+    assert seen[-1] in seen[:-1]

@@ -80,3 +80,13 @@ def test_even_zeros_look_random_in_the_slots():
 
 def test_overconfident_llrs_are_scaled_back(rng):
     assert rates.best_scale(2 * gaussian_agreements(0.2, 100_000, rng)) == 0.5
+
+
+def test_the_decoder_does_not_stop_a_bit_short(rng):
+    """Erasures and confident errors make bits turn in the very pass that finds every check met."""
+    code = ldpc.Code(b"key", 130, 2048)
+    for _ in range(300):
+        data = rng.bytes(code.size)
+        agreements = rng.normal(14, 3.5, code.slots) * (rng.random(code.slots) > 0.3)
+        agreements[rng.integers(code.slots, size=16)] = -15
+        assert code.decode(ldpc.quantise(agreements) * ldpc.signs(code.encode(data))) == data

@@ -69,7 +69,7 @@ def test_a_study_is_well_formed(name):
         ([("near", "low")], True, "held"),
         ([("high", "low")], True, "did not hold"),
         ([(("low", "high"), 10)], False, "held"),
-        ([("high", "absent")], False, "not measured"),
+        ([("high", "absent")], False, "not comparable"),
     ],
 )
 def test_a_difference_counts_beyond_twice_the_seeds_range(pairs, alike, verdict):
@@ -77,7 +77,7 @@ def test_a_difference_counts_beyond_twice_the_seeds_range(pairs, alike, verdict)
     assert Claim("", "x", pairs, alike).judged(rows, 1)["verdict"] == verdict
 
 
-@pytest.mark.parametrize(("psnr", "verdict"), [(40, "held"), (41, "held"), (39, "not measured")])
+@pytest.mark.parametrize(("psnr", "verdict"), [(40, "held"), (41, "held"), (39, "not comparable")])
 def test_a_lead_won_with_more_distortion_proves_nothing(psnr, verdict):
     rows = {"ours": {"x": 2, "psnr": psnr}, "theirs": {"x": 1, "psnr": 40}}
     assert Claim("", "x", [("ours", "theirs")], matched=True).judged(rows, 0)["verdict"] == verdict

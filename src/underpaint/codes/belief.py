@@ -86,12 +86,34 @@ def propagate(
                     rolled[0] = belief[columns[edge], shift]
                 _copy(rolled[: lanes - shift], belief[columns[edge], shift:])
                 _copy(rolled[lanes - shift :], belief[columns[edge], :shift])
-        if failed == 0:
+        # A later row may have turned a bit that an earlier one had counted as right.
+        if failed == 0 and _is_codeword(belief, starts, columns, shifts):
             return True
         fewest, stalled = (failed, 0) if failed < fewest else (fewest, stalled + 1)
         if stalled == _PATIENCE:
             break
     return False
+
+
+@numba.njit(nogil=True)
+def _is_codeword(
+    belief: NDArray[np.float32],
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int64],
+    shifts: NDArray[np.int64],
+) -> bool:
+    lanes = belief.shape[1]
+    rolled = np.empty(lanes, np.float32)
+    odd = np.zeros(lanes, np.bool_)
+    for row in range(len(starts) - 1):
+        for edge in range(starts[row], starts[row + 1]):
+            _copy(belief[columns[edge], shifts[edge] :], rolled)
+            _copy(belief[columns[edge], : shifts[edge]], rolled[lanes - shifts[edge] :])
+            for z in range(int(edge == starts[1] - 1), lanes):
+                odd[z] ^= rolled[z] > 0
+        if odd.any():
+            return False
+    return True
 
 
 @numba.njit(inline="always")

@@ -138,8 +138,11 @@ def _try(
     if quality < min_psnr or tiles.places.read(stego) != header.sealed(key):
         return None
     llrs = body.read(stego, "Reading it back", progress)
-    # Another processor moves about one LLR in a thousand by a step, either way. The check moves
-    # one in 61 a step the wrong way, and allows half the iterations.
+    # The decoder is not monotonic: it can pass the harder check below and yet fail on these.
+    if body.code.decode(llrs, rates.CHECK_ITERATIONS, progress) != sealed:
+        return None
+    # Another processor moves about one LLR in a thousand by a step, either way. This check moves
+    # one in 61 a step the wrong way.
     llrs[::61] = (llrs[::61] - ldpc.signs(bits[::61]).astype(np.int16)).clip(-127, 127)
     stride = len(bits) // 1_000_000 | 1
     if rates.Information.of(llrs[::stride] * ldpc.signs(bits[::stride])).rate < setting.min_rate:

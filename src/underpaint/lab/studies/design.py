@@ -57,7 +57,7 @@ class Claim:
 
     def _verdict(self, signs: set[int]) -> str:
         if not signs:
-            return "not measured"
+            return "not comparable"
         if -1 in signs:
             return "did not hold"
         if signs == {1} or self.alike:
