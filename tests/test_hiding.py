@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
-from underpaint.embedding.network.body import Body
 from underpaint.codes import ldpc
+from underpaint.embedding.network.body import Body
 from underpaint.models.model import shipped_models
 
 METHODS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
