@@ -6,7 +6,7 @@ import torch
 from PIL import Image
 from scipy.signal import convolve2d
 
-from underpaint.lab.networks import srm
+from underpaint.analysis import srm
 from underpaint.lab.networks.attention import ChannelAttention
 from underpaint.lab.networks.catalogue import DISCRIMINATORS, Coders, discriminator
 from underpaint.lab.networks.lattice import Lattice

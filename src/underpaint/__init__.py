@@ -1,12 +1,13 @@
 """Hide a file in a photo, and get it back byte for byte.
 
 >>> stego = underpaint.hide("cover.jpg", data, password="...", name="notes.txt")
->>> stego.save("out.png")
->>> underpaint.reveal("out.png", password="...").data == data
+>>> stego.save("out.jpg")
+>>> underpaint.reveal("out.jpg", password="...").data == data
 True
 """
 
 from underpaint.api import capacity, compare, hide, methods, reveal
+from underpaint.embedding.exposure import Exposure
 from underpaint.envelope.message import Message
 from underpaint.errors import (
     DamagedError,
@@ -23,6 +24,7 @@ __all__ = [
     "Comparison",
     "DamagedError",
     "DoesNotFitError",
+    "Exposure",
     "FileError",
     "Message",
     "MethodInfo",

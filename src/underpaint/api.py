@@ -2,9 +2,8 @@
 
 import math
 
-from underpaint.embedding import registry
+from underpaint.embedding import exposure, extraction, registry
 from underpaint.embedding.method import Method
-from underpaint.embedding.network import receiver
 from underpaint.envelope.keys import Key, check_password
 from underpaint.envelope.message import Message, overhead, pack, unpack
 from underpaint.errors import DoesNotFitError, UsageError
@@ -13,7 +12,7 @@ from underpaint.models.model import Model
 from underpaint.photos.comparison import Comparison
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import PhotoSource, read_photo
-from underpaint.photos.writing import check_format, check_profile
+from underpaint.photos.writing import Format, check_profile, format_named
 from underpaint.progress import Progress, silent
 from underpaint.results import MethodInfo, Room, Stego
 
@@ -32,28 +31,32 @@ def hide(
     method: str | None = None,
     model: StrPath | None = None,
     min_psnr: float = MIN_PSNR,
-    format: str = "png",
+    format: str | None = None,
     keep_location: bool = False,
     progress: Progress = silent,
 ) -> Stego:
     """Hide ``data`` with the gentlest setting that fits, and read it back before returning.
 
     ``password=None`` lets anyone read the message. A string is hidden as UTF-8. ``name`` is the
-    file name that `reveal` gives back, and ``model`` the path of a model of one's own.
+    file name that `reveal` gives back, and ``model`` the path of a model of one's own. With no
+    ``format``, a JPEG cover gives a JPEG if the method and the message's size allow.
     """
     check_password(password)
     check_floor(min_psnr)
-    check_format(format)
-    chosen = registry.choose(method, _own(model))
+    own, wanted = _own(model), _format(format)
+    named = registry.named(method, own, wanted)
     photo = read_photo(cover, keep_location=keep_location)
-    check_profile(photo)
     # Through a memoryview, since bytes(5) would quietly be five zeros.
     data = data.encode() if isinstance(data, str) else bytes(memoryview(data))
     payload = pack(Message(data, name))
-    done = chosen.embed(photo, payload, Key(password), min_psnr, progress)
-    if done is None:
-        raise _too_large(len(data), len(payload), photo, chosen, min_psnr, name, progress)
-    return Stego(chosen.name, done.model, done.psnr, done.photo)
+    choices, key = [named] if named else registry.defaults(photo, wanted), Key(password)
+    for chosen in choices:
+        if chosen.format == "png":
+            check_profile(photo)
+        if done := chosen.embed(photo, payload, key, min_psnr, progress):
+            risk = exposure.estimate(chosen.name, photo, done, own is not None)
+            return Stego(chosen.name, done.model, done.psnr, risk, done.photo)
+    raise _too_large(len(data), len(payload), photo, choices, min_psnr, name, progress)
 
 
 def reveal(
@@ -65,7 +68,7 @@ def reveal(
 ) -> Message:
     """The exact message, or an error: NoMessageError for a wrong key, DamagedError for damage."""
     check_password(password)
-    return unpack(receiver.extract(_photo(stego), password, _own(model), progress))
+    return unpack(extraction.extract(_photo(stego), password, _own(model), progress))
 
 
 def capacity(
@@ -76,6 +79,7 @@ def capacity(
     method: str | None = None,
     model: StrPath | None = None,
     min_psnr: float = MIN_PSNR,
+    format: str | None = None,
     progress: Progress = silent,
 ) -> Room:
     """How many incompressible bytes `hide` takes with the same arguments.
@@ -85,9 +89,10 @@ def capacity(
     """
     check_password(password)
     check_floor(min_psnr)
-    chosen = registry.choose(method, _own(model))
+    named = registry.named(method, _own(model), _format(format))
     photo = read_photo(cover)
-    size = _room(photo, chosen, min_psnr, name, progress)
+    choices = [named] if named else registry.defaults(photo, _format(format))
+    size, chosen = _room(photo, choices, min_psnr, name, progress)
     return Room(chosen.name, min_psnr, size, 8 * size / photo.pixels[..., 0].size)
 
 
@@ -98,7 +103,7 @@ def compare(cover: PhotoSource, stego: PhotoSource | Stego) -> Comparison:
 
 def methods() -> list[MethodInfo]:
     return [
-        MethodInfo(method.name, method.summary, method.name == registry.DEFAULT)
+        MethodInfo(method.name, method.summary, method.format, method.name in registry.DEFAULTS)
         for method in registry.all_methods().values()
     ]
 
@@ -111,41 +116,47 @@ def _own(model: StrPath | None) -> Model | None:
     return None if model is None else Model(model)
 
 
+def _format(name: str | None) -> Format | None:
+    return None if name is None else format_named(name)
+
+
 def check_floor(min_psnr: float) -> None:
     if not 0 <= min_psnr <= 200:
         raise UsageError(f"the lowest PSNR must be from 0 to 200 dB, not {min_psnr}")
 
 
 def _room(
-    photo: Photo, method: Method, min_psnr: float, name: str | None, progress: Progress
-) -> int:
-    return max(0, method.capacity(photo, min_psnr, progress) - max(overhead(name), ANY_NAME))
+    photo: Photo, choices: list[Method], min_psnr: float, name: str | None, progress: Progress
+) -> tuple[int, Method]:
+    """With the first of the methods that gives the most."""
+    rooms = [method.capacity(photo, min_psnr, progress) for method in choices]
+    return max(0, max(rooms) - max(overhead(name), ANY_NAME)), choices[rooms.index(max(rooms))]
 
 
 def _too_large(
     raw: int,
     packed: int,
     photo: Photo,
-    method: Method,
+    choices: list[Method],
     min_psnr: float,
     name: str | None,
     progress: Progress,
 ) -> DoesNotFitError:
     """Both sizes, and remedies: the other settings named here were measured on this photo."""
     size = packed - overhead(name)
-    room = _room(photo, method, min_psnr, name, progress)
+    room, method = _room(photo, choices, min_psnr, name, progress)
     height, width, _ = photo.pixels.shape
     remedies = []
     # No method carries more bits than the photo has.
     if size < photo.in_colour().pixels.size // 2:
-        default = registry.choose(None, None)
         others = [
-            (method, floor, f"--min-psnr {floor:g}") for floor in _LOWER_FLOORS if floor < min_psnr
+            (choices, floor, f"--min-psnr {floor:g}") for floor in _LOWER_FLOORS if floor < min_psnr
         ]
-        if method.name != default.name:
-            others.insert(0, (default, min_psnr, f"--method {default.name}"))
+        if (roomiest := registry.choose(registry.FOR_ROOM, None)) not in choices:
+            as_png = " and a PNG output" * (method.format != "png")
+            others.insert(0, ([roomiest], min_psnr, f"--method {roomiest.name}{as_png}"))
         for other, floor, remedy in others:
-            if _room(photo, other, floor, name, progress) > size:
+            if _room(photo, other, floor, name, progress)[0] > size:
                 remedies.append(remedy)
                 break
     if room:

@@ -1,5 +1,6 @@
 """What the library's calls return."""
 
+import io
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,9 +8,11 @@ from typing import BinaryIO
 
 from PIL import Image
 
+from underpaint.embedding.exposure import Exposure
+from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained, writing
 from underpaint.photos.photo import Photo
-from underpaint.photos.writing import check_suffix, write_png
+from underpaint.photos.writing import Format, format_of, write_photo
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,19 @@ class Stego:
     method: str
     model: str
     psnr: float
+    exposure: Exposure
     photo: Photo = field(repr=False)
 
     @property
+    def format(self) -> Format:
+        """The suffix that `save` needs: "png" or "jpg"."""
+        return "png" if self.photo.jpeg is None else "jpg"
+
+    @property
     def image(self) -> Image.Image:
-        """A Pillow image. Any change to its pixels, or a lossy save, may lose the message."""
-        return self.photo.image()
+        """A Pillow image. Any change to its pixels, or saving it as JPEG, loses the message."""
+        jpeg = self.photo.jpeg
+        return self.photo.image() if jpeg is None else Image.open(io.BytesIO(jpeg))
 
     def save(self, target: StrPath | BinaryIO, *, force: bool = False) -> None:
         """Write to a path, whole or not at all, or to a binary file.
@@ -33,12 +43,16 @@ class Stego:
         """
         if not isinstance(target, str | os.PathLike):
             with explained("write", "the photo"):
-                write_png(self.photo, target)
+                write_photo(self.photo, target)
             return
         path = Path(target)
-        check_suffix(path)
+        if (wanted := format_of(path)) != self.format:
+            raise UsageError(
+                f"saving as {wanted.upper()} would destroy the message of {self.method}; "
+                f"use .{self.format}, or hide it with format={wanted!r}"
+            )
         with writing(path, force=force, keep=[self.photo.path]) as file:
-            write_png(self.photo, file)
+            write_photo(self.photo, file)
 
 
 @dataclass(frozen=True)
@@ -55,4 +69,5 @@ class Room:
 class MethodInfo:
     name: str
     summary: str
+    format: Format
     default: bool

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -13,14 +14,22 @@ from underpaint.cli.terminal import progress_shown, show, show_json, tell
 from underpaint.envelope.message import MAX_MESSAGE_BYTES
 from underpaint.errors import UsageError
 from underpaint.files import check_writable, explained
-from underpaint.photos.writing import check_suffix
+from underpaint.photos.writing import JPEG_SUFFIXES, Format, format_of
+
+_EXPOSURES = {
+    "low": "Hard to detect, by our estimate",
+    "moderate": "It may be detected, by our estimate",
+    "exposed": "The message is secret, but that it is there is not",
+}
 
 
 @click.command()
 @click.argument("cover", type=options.PATH)
 @click.argument("file", type=options.PATH, required=False)
 @click.option("--text", help="Hide this text instead of a file.")
-@options.output("OUT", 'The PNG to write, or "-" for standard output.  [default: beside the cover]')
+@options.output(
+    "OUT", 'The PNG or JPEG to write, or "-" for standard output.  [default: beside the cover]'
+)
 @options.name
 @options.password
 @options.method
@@ -46,17 +55,27 @@ def hide(
 ) -> None:
     """Hide FILE in the photo COVER. Without FILE, or with "-", read standard input.
 
+    With no --method, the changes are as hard to detect as the message's size allows: j-uniward in
+    a JPEG, and hill in a PNG. A message too large to go unnoticed gets chat-gan-phase.
+
     \b
-      underpaint hide photo.jpg notes.txt -o holiday.png
+      underpaint hide photo.jpg notes.txt -o holiday.jpg
       underpaint hide photo.jpg --text "Noon, at the gate."
     """
     if file is not None and text is not None:
         raise UsageError("give either FILE or --text, not both")
     file = None if file == options.STANDARD else file
-    output = output or _beside(cover)
-    if output != options.STANDARD:
-        check_suffix(output)
-        check_writable(output, force=force, keep=(cover, file, password_file, model))
+    inputs, format = (cover, file, password_file, model), None
+    if output is None:
+        # Only `hide` can tell the format for sure. This spares the wait in the usual case.
+        likely = next((each.format for each in api.methods() if each.name == method), None)
+        jpeg = cover.suffix.lower() in JPEG_SUFFIXES and model is None
+        check_writable(
+            _beside(cover, likely or ("jpg" if jpeg else "png")), force=force, keep=inputs
+        )
+    elif output != options.STANDARD:
+        format = format_of(output)
+        check_writable(output, force=force, keep=inputs)
     elif as_json or sys.stdout.isatty():
         raise UsageError('"-o -" needs standard output piped, and cannot go with --json')
 
@@ -74,27 +93,35 @@ def hide(
             method=method,
             model=model,
             min_psnr=min_psnr,
+            format=format,
             keep_location=keep_location,
             progress=progress,
         )
         progress("Saving", 0, 1)
+        output = output or _beside(cover, stego.format)
         if output == options.STANDARD:
             stego.save(encoded := io.BytesIO())
             show(encoded.getvalue())
         else:
+            check_writable(output, force=force, keep=inputs)
             stego.save(output, force=force)
 
     if as_json:
         facts = {"method": stego.method, "model": stego.model, "psnr": stego.psnr}
-        show_json({"output": str(output), "bytes": len(data), **facts})
+        show_json(
+            {"output": str(output), "bytes": len(data), **facts, "exposure": asdict(stego.exposure)}
+        )
     else:
         tell(f"Hid {len(data):,} bytes in {output} with {stego.method}, at {stego.psnr:.2f} dB.")
-        tell("Send it as a file: resizing it or saving it as JPEG destroys the message.")
+        tell(f"{_EXPOSURES[stego.exposure.level]}: {stego.exposure.reason}.")
+        tell("Send it as a file: resizing it or saving it again as JPEG destroys the message.")
 
 
-def _beside(cover: Path) -> Path:
-    """photo.jpg gives photo.png, and photo.png gives photo-1.png: nothing hints at a secret."""
-    return cover.parent / f"{cover.stem}{'-1' if cover.suffix.lower() == '.png' else ''}.png"
+def _beside(cover: Path, format: Format) -> Path:
+    """photo.jpg gives photo-1.jpg, or else photo.png: nothing hints at a secret."""
+    if cover.suffix.lower() in (JPEG_SUFFIXES if format == "jpg" else (".png",)):
+        return cover.parent / f"{cover.stem}-1{cover.suffix}"
+    return cover.parent / f"{cover.stem}.{format}"
 
 
 def _message(file: Path | None) -> bytes:

@@ -41,13 +41,25 @@ def capacity(
       underpaint capacity photo.jpg --method chat-gan --min-psnr 46
     """
     names = [method] if method or model else [listed.name for listed in api.methods()]
+    rooms = []
     with progress_shown() as progress:
-        rooms = [
-            api.capacity(
-                cover, name=name, method=each, model=model, min_psnr=min_psnr, progress=progress
-            )
-            for each in names
-        ]
+        for each in names:
+            try:
+                rooms.append(
+                    api.capacity(
+                        cover,
+                        name=name,
+                        method=each,
+                        model=model,
+                        min_psnr=min_psnr,
+                        progress=progress,
+                    )
+                )
+            except UsageError as error:
+                # Such as a JPEG method, for a cover with transparency.
+                if not rooms:
+                    raise
+                tell(f"Not with {each}: {error}.")
     if as_json:
         show_json([asdict(room) for room in rooms])
         return
@@ -100,4 +112,4 @@ def methods(as_json: bool) -> None:
         show_json([asdict(method) for method in api.methods()])
         return
     for method in api.methods():
-        show(f"{method.name:<16}{method.summary}{' (default)' if method.default else ''}")
+        show(f"{method.name:<16}{method.summary}{' (a default)' if method.default else ''}")

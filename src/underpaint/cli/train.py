@@ -44,6 +44,8 @@ def train(
         return
     if as_json:
         show_json({"output": str(output), **asdict(card)})
+    elif chosen.learns_costs:
+        tell(f"Wrote {output}. It prices changes for `hide --model`; `reveal` does not need it.")
     else:
         tell(
             f"Wrote {output}. On held-out photos it reads {card.measured['bit_accuracy']:.2%} of "

@@ -6,11 +6,11 @@ would lose a tenth of the capacity at low rates. The inner loops run over a circ
 the compiler turns into vector instructions.
 """
 
-from contextlib import suppress
-
 import numba
 import numpy as np
 from numpy.typing import NDArray
+
+from underpaint.compiled import kernel
 
 _f = np.float32
 _CERTAIN = _f(30.0)
@@ -32,7 +32,7 @@ def _combine(low: np.float32, high: np.float32) -> np.float32:
     return max(low + _softplus(low + high) - _softplus(high - low), _f(0.0))
 
 
-@numba.njit(nogil=True, fastmath=True)
+@kernel
 def propagate(
     belief: NDArray[np.float32],
     starts: NDArray[np.int64],
@@ -121,8 +121,3 @@ def _copy(source: NDArray[np.float32], target: NDArray[np.float32]) -> None:
     # numba's slice assignment is several times slower than this loop.
     for i in range(len(source)):
         target[i] = source[i]
-
-
-# With no writable folder for the cache, each run compiles afresh.
-with suppress(RuntimeError):
-    propagate.enable_caching()

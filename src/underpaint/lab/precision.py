@@ -26,5 +26,12 @@ def lowered(tensor: Tensor) -> Tensor:
     return tensor.to(torch.get_autocast_dtype(device), memory_format=torch.channels_last)
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Without hardware for it, bfloat16 is far slower than single precision."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def best_device(index: int = 0) -> torch.device:
     return torch.device("cuda", index) if torch.cuda.is_available() else torch.device("cpu")

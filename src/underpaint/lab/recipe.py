@@ -10,7 +10,7 @@ from typing import Any
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained
 from underpaint.lab import plugins
-from underpaint.models.card import MAX_DEPTH
+from underpaint.models.card import COST_METHOD, MAX_DEPTH
 
 FOLDER = Path(__file__).parent / "recipes"
 BUILT_IN = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
@@ -46,6 +46,8 @@ class Recipe:
     truncation: float = _within(10.0, 1, 255)
     patch: int = _one_of(16, 8, 32, 64)
     patch_bits: int = _within(0, 0)
+    levels: int = _within(8, 2, 8)
+    payload: float = _within(0.4, 0.01, 1.4)
 
     seed: int = _within(0, 0, 2**32)
     steps: int = _within(50_000, 1)
@@ -105,6 +107,14 @@ class Recipe:
             raise mistake("patch_bits", self.patch_bits, "at most 'depth' times 'patch' squared")
         if self.method == "hidden" and self.crop % self.patch:
             raise mistake("crop", self.crop, "a multiple of 'patch' for hidden")
+        if self.learns_costs and self.channels != 1:
+            raise mistake("channels", self.channels, f"1 for {COST_METHOD}")
+        if self.learns_costs and self.crop % 2**self.levels:
+            raise mistake("crop", self.crop, "a multiple of 2 to the power of 'levels'")
+
+    @property
+    def learns_costs(self) -> bool:
+        return self.method == COST_METHOD
 
     @property
     def all_steps(self) -> int:

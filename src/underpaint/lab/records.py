@@ -1,6 +1,6 @@
 """What an evaluation gives. Each record is plain JSON; docs/evaluation.md explains the fields."""
 
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 
 class Estimate(TypedDict):
@@ -20,6 +20,8 @@ class Row(TypedDict, total=False):
     measures: dict[str, float]
     spectrum: list[list[float]]
     classes: list[float]
+    detection: dict[str, "Detection"]
+    """Only in the journal, for a subject on all the photos."""
 
 
 class Example(TypedDict):
@@ -30,11 +32,27 @@ class Example(TypedDict):
     stego: str
 
 
+class Detection(TypedDict):
+    """One detector against one subject. The error is (false alarms + misses) / 2."""
+
+    verdict: Literal["caught", "measured", "not converged"]
+    """The error of a detector that has not converged is no evidence of security."""
+    error: float
+    errors: list[float]
+    """Of each split."""
+    control_error: float | None
+    found_by_false_alarms: list[float]
+    """The ROC, at false alarms from 0 to 1 in equal steps."""
+    training_pairs: int
+    test_pairs: int
+
+
 class Result(TypedDict):
     label: str
     method: str
     min_psnr: float | None
     measures: dict[str, Estimate]
+    detection: dict[str, Detection]
     spectrum: list[list[float]] | None
     card: dict[str, Any] | None
     """Of a user's own model."""

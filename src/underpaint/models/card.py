@@ -6,6 +6,8 @@ from typing import Any, get_origin
 
 FORMAT = 1
 MAX_DEPTH = 16
+COST_METHOD = "ut-gan"
+"""Its models have no extractor, and their generator only prices changes."""
 
 
 @dataclass(frozen=True)

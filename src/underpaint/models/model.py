@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from underpaint.errors import FileError
 from underpaint.files import StrPath, explained
-from underpaint.models.card import Card
+from underpaint.models.card import COST_METHOD, Card
 from underpaint.models.runtime import Graph
 
 MAX_MEMBER_BYTES = 1 << 30
+COST_MULTIPLE = 256
+"""A cost model takes sides that are multiples of this."""
 
 Planes = NDArray[np.float32]
 """Shape (tiles, planes, height, width)."""
@@ -43,6 +45,10 @@ class Model:
     def generate(self, cover: Planes, bits: Planes) -> Planes:
         """Grey levels and bits of -1 or +1 to the residual, in grey levels."""
         return self._generator.run(self.card.channels, cover=cover, bits=bits)
+
+    def chances(self, cover: Planes) -> Planes:
+        """Of a cost model: grey levels to each one's chance of a change."""
+        return self._generator.run(1, cover=cover)
 
     def extract(self, stego: Planes) -> Planes:
         """Grey levels to LLRs."""
@@ -86,6 +92,11 @@ def write_model(file: BinaryIO, card: Card, generator: bytes, extractor: bytes) 
 
 @cache
 def shipped_models() -> tuple[Model, ...]:
-    """Gentlest first."""
+    """The networks that carry messages, gentlest first."""
     models = map(Model, Path(__file__).parent.glob("*.model"))
     return tuple(sorted(models, key=lambda model: -model.card.psnr))
+
+
+@cache
+def shipped_cost_model() -> Model:
+    return Model(Path(__file__).parent / "costs" / f"{COST_METHOD}.model")

@@ -1,6 +1,9 @@
 """Finding photos."""
 
+import hashlib
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image
@@ -27,3 +30,21 @@ def photos_in(folders: Iterable[Path]) -> list[Path]:
                 and not any(part[0] == "." for part in path.relative_to(folder).parts)
             ]
     return list(dict.fromkeys(found))
+
+
+def some_photos_in(folders: Iterable[Path]) -> list[Path]:
+    """As `photos_in`, where there must be at least one."""
+    folders = list(folders)
+    if not (photos := photos_in(folders)):
+        raise FileError(f"there are no photos in {' or '.join(map(str, folders))}")
+    return photos
+
+
+def digest_of(photos: Iterable[Path]) -> str:
+    """Of their bytes, wherever they lie."""
+    listing = []
+    for photo in photos:
+        # One that cannot be read is named when it is skipped.
+        with suppress(OSError), photo.open("rb") as file:
+            listing.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest()[:10]

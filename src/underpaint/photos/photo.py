@@ -23,6 +23,9 @@ class Photo:
     stored_as_rgb: bool = False
     colour_chunks: dict[bytes, bytes] = field(default_factory=dict)
     path: Path | None = None
+    jpeg: bytes | None = field(default=None, repr=False)
+    """The file that these pixels are decoded from, if that is a JPEG."""
+    keep_location: bool = False
 
     @property
     def channels(self) -> int:
@@ -34,14 +37,17 @@ class Photo:
         return None if self.alpha is None or self.alpha.all() else self.alpha > 0
 
     def with_pixels(self, pixels: Pixels) -> "Photo":
-        return replace(self, pixels=pixels)
+        return replace(self, pixels=pixels, jpeg=None)
 
     def middle(self, side: int) -> "Photo":
         """The centre crop, of at most ``side`` pixels each way."""
         top, left = (max(0, (size - side) // 2) for size in self.pixels.shape[:2])
+        return self.cropped(top, left, side)
+
+    def cropped(self, top: int, left: int, side: int) -> "Photo":
         window = np.s_[top : top + side, left : left + side]
         alpha = None if self.alpha is None else self.alpha[window]
-        return replace(self, pixels=self.pixels[window], alpha=alpha)
+        return replace(self, pixels=self.pixels[window], alpha=alpha, jpeg=None)
 
     def in_colour(self) -> "Photo":
         return self if self.channels == 3 else self.with_pixels(self.pixels.repeat(3, axis=2))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.photos.photo import Pixels
+from underpaint.photos.photo import Photo, Pixels
 
 _BAND = 32
 _WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
@@ -22,13 +22,24 @@ def mse_of(psnr: float) -> float:
 
 def psnr(cover: Pixels, stego: Pixels, visible: NDArray[np.bool_] | None = None) -> float:
     """Over the visible pixels, so that a transparent margin cannot flatter the figure."""
-    total = 0
+    return psnr_of(_mse(cover, stego, visible=visible))
+
+
+def mse_between(cover: Photo, stego: Photo) -> float:
+    """As `psnr`, for photos of which one may be grey and the other not."""
+    return _mse(*np.broadcast_arrays(cover.pixels, stego.pixels), visible=cover.visible)
+
+
+def _mse(*pair: Pixels, visible: NDArray[np.bool_] | None) -> float:
+    (cover, stego), total = pair, 0
     for top in range(0, len(cover), _BAND):
         band = slice(top, top + _BAND)
-        error = cover[band].astype(np.int32) - stego[band]
-        total += int(np.square(error if visible is None else error[visible[band]]).sum())
+        error = np.subtract(cover[band], stego[band], dtype=np.int16)
+        # Past 181 the square wraps round, into what is still its value without a sign.
+        squares = np.square(error if visible is None else error[visible[band]]).view(np.uint16)
+        total += int(squares.sum(dtype=np.uint64))
     samples = cover.size if visible is None else np.count_nonzero(visible) * cover.shape[2]
-    return psnr_of(total / max(samples, 1))
+    return total / max(samples, 1)
 
 
 def ssim(cover: Pixels, stego: Pixels) -> float | None:

@@ -3,12 +3,14 @@
 import io
 import os
 import struct
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import JpegImageFile
 
 from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath, explained
@@ -35,10 +37,9 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
     with explained("read", label):
         try:
             if isinstance(source, Image.Image):
-                photo = _decode(source, keep_location)
+                photo = _from_image(source, keep_location)
             else:
-                with Image.open(source) as image:
-                    photo = _decode(image, keep_location)
+                photo = _from_file(source, keep_location)
         except UnidentifiedImageError as error:
             raise FileError(
                 f"cannot read {label}: it is not a photo in a known format, "
@@ -46,7 +47,41 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
             ) from error
         except _MALFORMED as error:
             raise FileError(f"cannot read {label}: {error}") from error
-    return replace(photo, path=path and path.absolute())
+    return replace(photo, path=path and path.absolute(), keep_location=keep_location)
+
+
+def as_saved(photo: Photo) -> Photo:
+    """As it will be read again: one whose changes left it with no colour is then grey."""
+    grey = photo.jpeg is None and photo.channels == 3 and _is_grey(photo.pixels, photo.alpha)
+    return photo.with_pixels(photo.pixels[..., :1]) if grey else photo
+
+
+def _from_file(source: StrPath | BinaryIO, keep_location: bool) -> Photo:
+    with Image.open(source) as image:
+        jpeg = _jpeg_bytes(image)
+        return replace(_decode(image, keep_location), jpeg=jpeg)
+
+
+def _from_image(image: Image.Image, keep_location: bool) -> Photo:
+    """One that was opened from a JPEG stands for that file, unless it has been drawn on."""
+    jpeg = _jpeg_bytes(image)
+    photo = _decode(image, keep_location)
+    with suppress(OSError, *_MALFORMED):
+        if jpeg and np.array_equal(_from_file(io.BytesIO(jpeg), False).pixels, photo.pixels):
+            return replace(photo, jpeg=jpeg)
+    return photo
+
+
+def _jpeg_bytes(image: Image.Image) -> bytes | None:
+    if not isinstance(image, JpegImageFile):
+        return None
+    if image.fp is not None and not image.fp.closed:
+        image.fp.seek(0)
+        return image.fp.read()
+    # Pillow lets go of the file once it has the pixels.
+    with suppress(OSError):
+        return Path(os.fsdecode(image.filename)).read_bytes()
+    return None
 
 
 def _from_array(array: Pixels) -> Image.Image:

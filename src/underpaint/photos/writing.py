@@ -1,7 +1,7 @@
-"""Writing a stego photo. PNG is the one format, since it keeps every sample."""
+"""Writing a stego photo: a PNG for a message in pixels, a JPEG for one in coefficients."""
 
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 from PIL.PngImagePlugin import PngInfo
 
@@ -11,22 +11,28 @@ from underpaint.photos.photo import Photo
 MAX_PROFILE_BYTES = 1_000_000
 """Pillow refuses to read a PNG whose profile is much larger, which would lose the message."""
 
-_LOSSY = ("jpg", "jpeg", "jpe", "jfif", "gif", "heic", "heif", "avif")
+Format = Literal["png", "jpg"]
+
+JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
+_LOSSY = ("gif", "heic", "heif", "avif")
 
 
-def check_format(name: str) -> None:
+def format_named(name: str) -> Format:
     """``name`` is a suffix, with or without its dot."""
     name = name.lower().removeprefix(".")
     if name in _LOSSY:
-        raise UsageError(f"saving as {name.upper()} would destroy the message; use .png")
+        raise UsageError(f"saving as {name.upper()} would destroy the message; use .png or .jpg")
+    if f".{name}" in JPEG_SUFFIXES:
+        return "jpg"
     if name != "png":
-        raise UsageError(f"cannot save as {name!r}, only as PNG, which keeps the message; use .png")
+        raise UsageError(f"cannot save as {name!r}; use .png or .jpg")
+    return "png"
 
 
-def check_suffix(path: Path) -> None:
+def format_of(path: Path) -> Format:
     if not path.suffix:
-        raise UsageError(f"{path} has no suffix to name its format; use .png")
-    check_format(path.suffix)
+        raise UsageError(f"{path} has no suffix to name its format; use .png or .jpg")
+    return format_named(path.suffix)
 
 
 def check_profile(photo: Photo) -> None:
@@ -37,7 +43,10 @@ def check_profile(photo: Photo) -> None:
         )
 
 
-def write_png(photo: Photo, file: BinaryIO) -> None:
+def write_photo(photo: Photo, file: BinaryIO) -> None:
+    if photo.jpeg is not None:
+        file.write(photo.jpeg)
+        return
     chunks = PngInfo()
     for chunk, data in photo.colour_chunks.items():
         chunks.add(chunk, data)

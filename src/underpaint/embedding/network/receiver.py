@@ -15,18 +15,22 @@ from underpaint.photos.photo import Photo, Pixels
 from underpaint.progress import Progress
 
 
-def extract(stego: Photo, password: str | None, own: Model | None, progress: Progress) -> bytes:
-    """The payload. With ``own``, a user's model, no shipped model takes part."""
-    place_key = own.fingerprint if own else PUBLIC
+def find(stego: Photo, place_key: bytes = PUBLIC) -> tuple[Photo, bytes] | None:
+    """The view of the photo in which there is a header, and that header. It takes no key."""
     for view in _views(stego):
         if sealed := Places(view, place_key).read(view.pixels):
-            break
-    else:
-        model = "another model" if own else "a model of one's own, which --model must name"
-        raise NoMessageError(
-            "no message found: the photo holds none, or it was resized, cropped or saved as JPEG "
-            f"since (chat apps do this), or it was made with {model}"
-        )
+            return view, sealed
+    return None
+
+
+def extract(
+    stego: Photo, password: str | None, own: Model | None, progress: Progress
+) -> bytes | None:
+    """The payload, or None if there is no header."""
+    place_key = own.fingerprint if own else PUBLIC
+    if (located := find(stego, place_key)) is None:
+        return None
+    view, sealed = located
     key = Key(password, sealed[:SALT_BYTES])
     if (header := Header.opened(sealed, key)) is None:
         if password is None:

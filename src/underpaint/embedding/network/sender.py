@@ -7,18 +7,19 @@ from itertools import repeat
 import numpy as np
 
 from underpaint.codes import ldpc, rates
-from underpaint.embedding.method import Draw, Embedding, Trial
+from underpaint.embedding.method import Embedding
 from underpaint.embedding.network import planning
 from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header
 from underpaint.embedding.network.planning import Option, Setting
 from underpaint.embedding.network.tiles import Tiles
-from underpaint.embedding.network.trial import run_trial
+from underpaint.embedding.network.trial import Draw, Trial, run_trial
 from underpaint.envelope.keys import TAG_BYTES, Key
 from underpaint.errors import UsageError
 from underpaint.models.model import Model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import psnr
+from underpaint.photos.writing import Format
 from underpaint.progress import Progress, silent
 
 _CAUTIONS = (1.0, 1.25, 1.7, 3.0)
@@ -33,9 +34,16 @@ class NetworkMethod:
     """Gentlest first."""
     place_key: bytes = PUBLIC
 
+    @property
+    def format(self) -> Format:
+        return "png"
+
+    def untouched(self, cover: Photo, min_psnr: float) -> Photo:
+        return cover.with_pixels(cover.pixels)
+
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
-        _, size = planning.fullest(self._options(cover), min_psnr, progress)
-        return max(0, size - TAG_BYTES)
+        filling = self.filling(cover, min_psnr, progress)
+        return filling.capacity if filling else 0
 
     def embed(
         self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
@@ -46,11 +54,14 @@ class NetworkMethod:
         settings = _settings(options, size, key, min_psnr, progress)
         return _first_success(settings, payload, key, min_psnr, progress)
 
-    def filling(self, cover: Photo, min_psnr: float | None) -> "NetworkFilling | None":
+    def filling(
+        self, cover: Photo, min_psnr: float | None, progress: Progress = silent
+    ) -> "NetworkFilling | None":
+        """How the cover is filled. With no floor, by the gentlest model at its own strength."""
         options = self._options(cover)
         if min_psnr is None and options:
             return NetworkFilling(*planning.unscaled(options[0]), min_psnr=0)
-        setting, size = planning.fullest(options, min_psnr or 0, silent)
+        setting, size = planning.fullest(options, min_psnr or 0, progress)
         return NetworkFilling(setting, size, min_psnr or 0) if setting else None
 
     def _options(self, cover: Photo) -> list[Option]:

@@ -1,14 +1,34 @@
 """Measuring a setting as the papers do: bare bits in, and a count of those that read right."""
 
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from underpaint import parallel
 from underpaint.codes import ldpc, rates
-from underpaint.embedding.method import Draw, Trial
 from underpaint.embedding.network.channel import Channel
 from underpaint.embedding.network.planning import SURVEY_KEY, Setting
+from underpaint.models.model import Model
+from underpaint.photos.photo import Photo
+
+Draw = Callable[[tuple[int, ...]], ldpc.Bits]
+"""Gives bits of a shape."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Bits sent with no header or error correction. Rates are per pixel."""
+
+    cover: Photo
+    stego: Photo
+    model: Model
+    sent: float
+    accuracy: float
+    information: float
+    """What an ideal code would get from the extractor's logits."""
+    generator_seconds: float
 
 
 def run_trial(setting: Setting, draw: Draw) -> Trial:

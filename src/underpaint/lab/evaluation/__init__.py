@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 
 from underpaint import parallel
-from underpaint.errors import FileError
+from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath
 from underpaint.lab.evaluation.bench import Bench, Sheet
 from underpaint.lab.evaluation.journal import Journal
 from underpaint.lab.evaluation.statistics import inception_score, mean_of
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
-from underpaint.lab.records import Evaluation, Example, Result, Row
-from underpaint.photos.folders import photos_in
+from underpaint.lab.records import Detection, Evaluation, Example, Result, Row
+from underpaint.lab.steganalysis.settings import Steganalysis
+from underpaint.photos.folders import digest_of, some_photos_in
 from underpaint.progress import Notify, Progress, quiet, silent
 
-__all__ = ["Evaluation", "Subject", "evaluate"]
+__all__ = ["Evaluation", "Steganalysis", "Subject", "evaluate"]
 
 TIMED_PHOTOS = 10
 """These are measured one at a time, and the others side by side."""
@@ -35,6 +36,8 @@ def evaluate(
     limit: int | None = None,
     vgg: bool = True,
     inception: bool = True,
+    steganalysis: Steganalysis | None = None,
+    training: Sequence[StrPath] = (),
     journal: StrPath | None = None,
     progress: Progress = silent,
     notify: Notify = quiet,
@@ -42,13 +45,14 @@ def evaluate(
     """Measure each subject on the middle ``crop`` pixels a side of each photo, or all of it at 0.
 
     ``limit`` takes only the first photos, by name. With a ``journal`` file, the same call resumes
-    after an interruption. ``notify`` is told of each skipped photo.
+    after an interruption. ``notify`` is told of each skipped photo. With ``steganalysis``,
+    detectors are trained against each subject: on the folders ``training``, or else on half of
+    the photos.
     """
     subjects = list({subject.identity: subject for subject in subjects}.values())
     roots = [Path(folder) for folder in folders]
-    paths = photos_in(roots)[:limit]
-    if not paths:
-        raise FileError(f"there are no photos in {' or '.join(map(str, folders))}")
+    paths = some_photos_in(roots)[:limit]
+    taught = some_photos_in(map(Path, training)) if training else []
     kept = Journal(None if journal is None else Path(journal))
     if kept.rows:
         notify("Resuming an interrupted evaluation")
@@ -71,6 +75,25 @@ def evaluate(
     if not any(rows):
         raise FileError(f"no photo could be evaluated; {skipped[0]}")
 
+    found: list[dict[str, Detection]] = [{} for _ in subjects]
+    if steganalysis:
+        from underpaint.lab.steganalysis.examiner import Examiner
+
+        examiner = Examiner([paths], taught, crop, steganalysis, progress)
+        stem = f"{digest_of(paths)} {digest_of(taught)} {crop} {steganalysis}"
+        for index, subject in enumerate(subjects):
+            key = f"{stem} {subject.identity}"
+            try:
+                if key not in kept.rows:
+                    [detections] = examiner.detections(
+                        examiner.pairs(subject), subject.chosen.format
+                    )
+                    kept.add(key, {"detection": detections})
+                found[index] = kept.rows[key]["detection"]
+            except UsageError as error:
+                skipped.append(str(error))
+                notify(f"Skipped: {error}")
+
     classes = [sheet.classes for sheet in sheets if sheet.classes]
     return {
         "folders": [root.resolve().name for root in roots],
@@ -78,7 +101,7 @@ def evaluate(
         "crop": crop,
         "skipped": skipped,
         "cover_inception": inception_score(classes) if classes else None,
-        "results": list(map(_result, subjects, _labels(subjects), rows, bench.examples)),
+        "results": list(map(_result, subjects, _labels(subjects), rows, bench.examples, found)),
     }
 
 
@@ -98,7 +121,13 @@ def _labels(subjects: list[Subject]) -> list[str]:
     return labels
 
 
-def _result(subject: Subject, label: str, rows: list[Row], example: Example | None) -> Result:
+def _result(
+    subject: Subject,
+    label: str,
+    rows: list[Row],
+    example: Example | None,
+    detection: dict[str, Detection],
+) -> Result:
     names = dict.fromkeys(name for row in rows for name in row["measures"])
     measures = {
         name: mean_of([row["measures"][name] for row in rows if name in row["measures"]])
@@ -112,6 +141,7 @@ def _result(subject: Subject, label: str, rows: list[Row], example: Example | No
         "method": subject.chosen.name,
         "min_psnr": subject.floor,
         "measures": measures,
+        "detection": detection,
         "spectrum": np.mean(spectra, axis=0).round(6).tolist() if spectra else None,
         "card": asdict(subject.own.card) if subject.own else None,
         "photos": rows,

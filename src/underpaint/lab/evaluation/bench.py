@@ -12,6 +12,7 @@ from underpaint.errors import FileError, UsageError
 from underpaint.lab.evaluation.journal import Journal
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
 from underpaint.lab.records import Example, Row
+from underpaint.photos.crops import crops
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
 
@@ -49,10 +50,10 @@ class Bench:
     def measure(self, path: Path, name: str, timed: bool) -> Sheet:
         """``name`` stands for the path in all that is reported."""
         try:
-            cover = read_photo(path)
+            whole = read_photo(path)
         except FileError as error:
             return Sheet([str(error).replace(str(path), name)])
-        cover = cover.middle(self._crop) if self._crop else cover
+        [cover] = crops(whole, self._crop)
         digest = hashlib.sha256(f"{cover.pixels.shape} {cover.stored_as_rgb}".encode())
         for samples in (cover.pixels, cover.visible):
             digest.update(b"" if samples is None else samples.tobytes())
@@ -63,7 +64,9 @@ class Bench:
         sheet = Sheet(classes=journal.rows.get(stem, {}).get("classes", []))
 
         for index, subject in enumerate(self._subjects):
-            key = f"{stem} {subject.identity}"
+            key, kept = f"{stem} {subject.identity}", subject.chosen.format == "jpg"
+            [cover] = crops(whole, self._crop, keep_jpeg=kept)
+            key += hashlib.sha256(cover.jpeg).hexdigest() if cover.jpeg else ""
             try:
                 if self.examples[index] is None:
                     # This also loads the networks and the decoder, outside the timed runs.
@@ -77,15 +80,15 @@ class Bench:
         return sheet
 
     def _row(self, subject: Subject, cover: Photo, seed: int, timed: bool) -> Row:
-        row, trial = subject.measured(cover, seed)
+        row, pair = subject.measured(cover, seed)
         if not timed:
             row["measures"] = {k: v for k, v in row["measures"].items() if "seconds" not in k}
-        if trial and self._perception:
+        if pair and self._perception:
             with self._torch:
-                distance = self._perception.distance(trial.cover, trial.stego)
+                distance = self._perception.distance(*pair)
             if distance is not None:
                 row["measures"]["vgg"] = distance
-            row["classes"] = self._classes(trial.stego)
+            row["classes"] = self._classes(pair[1])
         return row
 
     def _classes(self, photo: Photo) -> list[float]:
@@ -94,10 +97,9 @@ class Bench:
 
 
 def _example(subject: Subject, photo: str, cover: Photo, seed: int) -> Example | None:
-    _, trial = subject.measured(cover.middle(SAMPLE_SIDE), seed)
-    if trial is None:
-        return None
-    return {"photo": photo, "cover": _png(trial.cover), "stego": _png(trial.stego)}
+    [middle] = crops(cover, SAMPLE_SIDE, keep_jpeg=True)
+    _, pair = subject.measured(middle, seed)
+    return pair and {"photo": photo, "cover": _png(pair[0]), "stego": _png(pair[1])}
 
 
 def _png(photo: Photo) -> str:

@@ -16,6 +16,7 @@ from underpaint.lab.networks.steganogan import BasicEncoder, PlainNet
 from underpaint.lab.networks.xunet import XuNet
 from underpaint.lab.networks.yenet import YeNet
 from underpaint.lab.recipe import ALL, OWN, Recipe, mistake
+from underpaint.models.card import COST_METHOD
 
 Builder = Callable[[Recipe, Attend], nn.Module]
 
@@ -133,7 +134,7 @@ def discriminator(recipe: Recipe) -> nn.Module | None:
 
 
 def _design(recipe: Recipe) -> Design:
-    chosen = _chosen("method", recipe.method, METHODS)
+    chosen = _chosen("method", recipe.method, METHODS, COST_METHOD)
     if isinstance(chosen, Design):
         return chosen
     if not (hasattr(chosen, "Generator") and hasattr(chosen, "Extractor")):

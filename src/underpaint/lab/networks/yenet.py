@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from underpaint.lab.networks import srm
+from underpaint.analysis import srm
 
 SIDE = 256
 _THRESHOLD = 3

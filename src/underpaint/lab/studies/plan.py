@@ -3,15 +3,13 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from underpaint.errors import FileError
 from underpaint.lab.recipe import FOLDER, Recipe, read_recipe
 from underpaint.lab.studies.design import SEEDS, Study, Variant
-from underpaint.photos.folders import photos_in
+from underpaint.photos.folders import digest_of, some_photos_in
 
 
 @dataclass(frozen=True)
@@ -32,14 +30,7 @@ class Folders:
 
     @classmethod
     def of(cls, paths: Sequence[Path]) -> "Folders":
-        if not (photos := photos_in(paths)):
-            raise FileError(f"there are no photos in {' or '.join(map(str, paths))}")
-        listing = []
-        for photo in photos:
-            # One that cannot be read is named when it is skipped.
-            with suppress(OSError), photo.open("rb") as file:
-                listing.append(hashlib.file_digest(file, "sha256").hexdigest())
-        return cls(tuple(paths), _digest(listing))
+        return cls(tuple(paths), digest_of(some_photos_in(paths)))
 
     @property
     def names(self) -> list[str]:

@@ -10,10 +10,12 @@ from underpaint.files import StrPath, check_writable, explained
 from underpaint.lab import plugins
 from underpaint.lab.recipe import Recipe, read_recipe
 from underpaint.lab.training.checkpoint import Checkpoint
+from underpaint.lab.training.cost_trainer import CostTrainer
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import export
 from underpaint.lab.training.history import Figures
 from underpaint.lab.training.rehearsal import rehearse
+from underpaint.lab.training.run import Run
 from underpaint.lab.training.team import joined
 from underpaint.lab.training.trainer import Trainer
 from underpaint.models.card import Card
@@ -47,7 +49,8 @@ def train(
             check_writable(output, force=force)
         else:
             progress, notify, logs = silent, quiet, None
-        rehearse(recipe)
+        if not recipe.learns_costs:
+            rehearse(recipe)
         photos = Photos(folders, recipe, progress)
         for cause in photos.skipped:
             notify(f"Skipped: {cause}")
@@ -57,7 +60,7 @@ def train(
                 f"process {team.rank} has another recipe or other photos than the first"
             )
 
-        trainer = Trainer(recipe, photos, team)
+        trainer = (CostTrainer if recipe.learns_costs else Trainer)(recipe, photos, team)
         code = plugins.digest(getattr(recipe, key) for key in recipe.plugged)
         checkpoint = Checkpoint(Path(f"{output}.checkpoint"), run, code, recipe.all_steps)
         if state := team.leaders(checkpoint.read() if team.leads else None):
@@ -71,13 +74,16 @@ def train(
     if not team.leads:
         return None
     progress("Measuring and exporting", 0, 1)
-    card = export(trainer, photos, output, force)
+    if isinstance(trainer, CostTrainer):
+        card = trainer.export(output, force)
+    else:
+        card = export(trainer, photos, output, force)
     checkpoint.path.unlink()
     return card
 
 
 def _run(
-    trainer: Trainer,
+    trainer: Run,
     checkpoint: Checkpoint,
     seconds: float,
     log: Callable[[int, Figures], None],
@@ -91,7 +97,7 @@ def _run(
         if due or done % LOOK_EVERY == 0:
             figures = trainer.history.latest()
             log(done, figures)
-            stage = f"Training: {figures.psnr:.1f} dB, {figures.accuracy:.1%} of bits"
+            stage = f"Training: {trainer.status(figures)}"
         if due:
             checkpoint.write(trainer.state())
             saved = time.monotonic()

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from torch import Tensor
 
 from underpaint.lab.recipe import Recipe, mistake
 from underpaint.lab.training.data import DRAWS, Photos
@@ -17,6 +18,11 @@ from underpaint.lab.training.team import Team
 Batch = dict[str, NDArray[Any]]
 
 _THREADS = 8
+
+
+def planes(samples: Tensor) -> Tensor:
+    """From bytes with their planes last, to floats with their planes before height and width."""
+    return samples.movedim(-1, -3).float()
 
 
 class Batches:
@@ -51,6 +57,6 @@ class Batches:
             "bits": np.unpackbits(packed, count=math.prod(shape)).reshape(shape)[:, share],
             "gain": np.asarray(10 ** (decibels[share] / 20), np.float32),
         }
-        if recipe.noise:
+        if recipe.noise or recipe.learns_costs:
             batch["chance"] = rng.random((recipe.batch, 1, *shape[2:4]), np.float32)[share]
         return batch

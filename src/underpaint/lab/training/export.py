@@ -56,11 +56,14 @@ def finished(trainer: Trainer) -> Coders:
     return copy.eval()
 
 
-def to_onnx(network: nn.Module, **planes: int) -> bytes:
+# Large enough that no map shrinks to one pixel, which the exporter would take for a constant.
+_EXAMPLE = (135, 202)
+
+
+def to_onnx(network: nn.Module, example: tuple[int, int] = _EXAMPLE, **planes: int) -> bytes:
     """A graph whose inputs have these names and numbers of planes, at any batch and size."""
     sizes = {0: "tiles", 2: "height", 3: "width"}
-    # Large enough that no map shrinks to one pixel, which the exporter would take for a constant.
-    examples: dict[str, Tensor] = {name: torch.zeros(2, n, 135, 202) for name, n in planes.items()}
+    examples: dict[str, Tensor] = {name: torch.zeros(2, n, *example) for name, n in planes.items()}
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)

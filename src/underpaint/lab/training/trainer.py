@@ -1,7 +1,7 @@
 """One step of training, for every method: CHAT-GAN's Algorithm 1, with the recipe's changes."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,16 +12,18 @@ from underpaint.lab.networks import catalogue
 from underpaint.lab.networks.abdh import PatchGan
 from underpaint.lab.networks.blocks import HALF_RANGE, PixelConv
 from underpaint.lab.networks.lattice import Lattice
+from underpaint.lab.precision import has_bfloat16
 from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import Recipe
 from underpaint.lab.training import losses, noise
 from underpaint.lab.training.adversary import Adversary
-from underpaint.lab.training.batches import Batches
+from underpaint.lab.training.batches import Batches, planes
 from underpaint.lab.training.data import DRAWS, Photos
-from underpaint.lab.training.history import History
+from underpaint.lab.training.history import Figures
 from underpaint.lab.training.ladder import Ladder
 from underpaint.lab.training.optimisers import make_optimisers, rate_factor, whiten
 from underpaint.lab.training.replay import Replayer
+from underpaint.lab.training.run import Run
 from underpaint.lab.training.team import Team
 from underpaint.photos.quality import mse_of
 
@@ -52,10 +54,9 @@ class Stage(NamedTuple):
         )
 
 
-class Trainer:
+class Trainer(Run):
     def __init__(self, recipe: Recipe, photos: Photos, team: Team) -> None:
-        self.recipe, self.team = recipe, team
-        self.steps_done = 0
+        super().__init__(recipe, team)
         device = team.device
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(recipe.seed)
@@ -71,31 +72,26 @@ class Trainer:
         self.coders.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if recipe.whiten:
             draws = np.random.default_rng(recipe.seed).random((_WHITENING_CROPS, DRAWS))
-            covers = _planes(torch.tensor(photos.crops(draws)[:, :32, :32]))
+            covers = planes(torch.tensor(photos.crops(draws)[:, :32, :32]))
             for conv in [part for part in self.coders.modules() if isinstance(part, PixelConv)]:
                 whiten(conv, covers, mse_of(recipe.likely_psnr))
         self._weights = [weight for weight in self.coders.parameters() if weight.requires_grad]
         self.optimisers = make_optimisers(self._weights, recipe)
         self.image_weight = torch.tensor(float(recipe.image_weight), device=device)
-        self.history = History(recipe.all_steps, device)
         self._teacher = _teacher(recipe).to(device)
 
         rounds = 1 + recipe.discriminator_steps * bool(self.adversaries)
         self._batches = Batches(recipe, photos, rounds, team)
         # A user's own code may do what a recording cannot hold.
         self.replayer = Replayer(self._work, device, record=team.size == 1 and not recipe.plugged)
-        # Without hardware for it, bfloat16 is far slower than single precision.
-        supported = (
-            torch.cuda.is_bf16_supported(including_emulation=False)
-            if device.type == "cuda"
-            else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        )
         self._autocast = torch.autocast(
-            device.type, torch.bfloat16, recipe.bfloat16 and supported, cache_enabled=False
+            device.type,
+            torch.bfloat16,
+            recipe.bfloat16 and has_bfloat16(device),
+            cache_enabled=False,
         )
 
     def step(self) -> None:
-        """Train on one batch. On a GPU this returns before the work is done."""
         recipe, step = self.recipe, self.steps_done
         easing = recipe.easing_share * recipe.steps
         ease = _FIRST_EASE ** (1 - step / easing) if step < easing else 1
@@ -104,23 +100,11 @@ class Trainer:
         self.replayer.run(Stage.at(step, recipe), arrays)
         self.steps_done += 1
 
-    def state(self) -> dict[str, Any]:
-        return {
-            "steps_done": self.steps_done,
-            "tensors": [self.image_weight, self.history.sums],
-            "networks": [network.state_dict() for network in self._networks()],
-            "optimisers": [each.state_dict()["state"] for each in self._all_optimisers()],
-        }
+    def status(self, figures: Figures) -> str:
+        return f"{figures.psnr:.1f} dB, {figures.accuracy:.1%} of bits"
 
-    def restore(self, state: dict[str, Any]) -> None:
-        """From a state saved on any device, before the first step."""
-        self.steps_done = state["steps_done"]
-        for tensor, saved in zip(self.state()["tensors"], state["tensors"], strict=True):
-            tensor.copy_(saved)
-        for network, saved in zip(self._networks(), state["networks"], strict=True):
-            network.load_state_dict(saved)
-        for optimiser, saved in zip(self._all_optimisers(), state["optimisers"], strict=True):
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": saved})
+    def _tensors(self) -> list[Tensor]:
+        return [self.image_weight, *super()._tensors()]
 
     def _networks(self) -> list[nn.Module]:
         return [self.coders, *(adversary.network for adversary in self.adversaries.values())]
@@ -133,7 +117,7 @@ class Trainer:
         rate, ease, point = batch["schedule"]
         self.coders.train(not stage.frozen)
         *earlier, (cover, bits) = zip(
-            _planes(batch["covers"]), 2 * _planes(batch["bits"]) - 1, strict=True
+            planes(batch["covers"]), 2 * planes(batch["bits"]) - 1, strict=True
         )
         for pair in () if stage.teaching else earlier:
             self._train_adversaries(*pair)
@@ -219,11 +203,6 @@ def _teacher(recipe: Recipe) -> Lattice | Ladder:
     if recipe.phase:
         return Lattice(recipe.channels, recipe.depth)
     return Ladder(recipe.channels, recipe.depth, mse_of(recipe.likely_psnr - _LOUDER_DECIBELS))
-
-
-def _planes(samples: Tensor) -> Tensor:
-    """From bytes with their planes last, to floats with their planes before height and width."""
-    return samples.movedim(-1, -3).float()
 
 
 def _as_pictures(bits: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:

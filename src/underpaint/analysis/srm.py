@@ -1,5 +1,7 @@
 """The high-pass filters of the spatial rich model (Fridrich and Kodovsky, 2012)."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +18,7 @@ KV = np.array(
 _CLOCKWISE = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
+@cache
 def kernels() -> NDArray[np.int64]:
     """All 30, undivided, each centred in 5x5."""
     found = []

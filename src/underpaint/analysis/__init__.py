@@ -1,0 +1,1 @@
+"""Steganalysis without torch: features, the classifier, and the shipped detectors."""

@@ -1,0 +1,115 @@
+"""A body by F5 (Westfeld, Information Hiding, 2001): matrix encoding in shrinking coefficients.
+
+Each group of 2^k - 1 nonzero AC coefficients carries k bits, by moving at most one toward zero.
+One that reaches zero is lost to the receiver, so the group is filled up and tried again.
+"""
+
+import math
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.compiled import kernel
+from underpaint.embedding.syndrome.canvas import JpegCanvas, Values
+from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout, Places
+from underpaint.embedding.syndrome.pricing import Pricing
+from underpaint.progress import Progress
+
+MOST_BITS = 7
+_STRETCH = 1 << 18
+_ZEROS_COST = 8
+
+
+class F5Body:
+    code: ClassVar[int] = 2
+
+    def __init__(self, canvas: JpegCanvas) -> None:
+        planes, steps = canvas.coefficients.planes(), canvas.coefficients.steps
+
+        def costs(component: int) -> NDArray[np.float32]:
+            return np.where(
+                planes[component], steps[component], _ZEROS_COST * steps[component]
+            ).astype(np.float32)
+
+        self.pricing = Pricing(canvas, canvas.levels(costs))
+        places = np.flatnonzero(canvas.values)
+        places = places[places % 64 > 0]
+        share = Layout(len(canvas.values)).body_samples / len(canvas.values)
+        self._usable = max(0, share * len(places) - 3 * math.sqrt(len(places)))
+        self._ones = np.count_nonzero(np.abs(canvas.values[places]) == 1) / max(len(places), 1)
+        weights = canvas.weights(places) if len(places) else np.zeros(1)
+        self._weights = float(weights.mean()), float(np.square(weights).mean())
+
+    @property
+    def most(self) -> int:
+        return self._room(1)
+
+    def squared_error(self, size: int) -> float:
+        bits = self._bits(size)
+        changes = 8 * size / bits * self._changes(bits)
+        return changes * self._weights[0] + 3 * math.sqrt(changes * self._weights[1])
+
+    def write(
+        self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
+    ) -> tuple[int, int] | None:
+        bits, places = self._bits(len(data)), _usable(values, layout)
+        spelt = np.unpackbits(np.frombuffer(data, np.uint8), count=-(-8 * len(data) // bits) * bits)
+        coefficients = values[places].astype(np.int16)
+        if not _embed(coefficients, spelt.reshape(-1, bits) @ (1 << np.arange(bits)[::-1]), bits):
+            return None
+        values[places] = coefficients
+        return bits, layout.public.body_samples
+
+    @staticmethod
+    def read(values: Values, layout: KeyedLayout, header: Header) -> bytes:
+        bits = header.setting
+        if not 1 <= bits <= MOST_BITS:
+            raise ValueError("its code is unknown")
+        groups, size = -(-8 * header.size // bits), (1 << bits) - 1
+        found = values[_usable(values, layout)[: groups * size]].reshape(groups, size)
+        numbers = ((found ^ (found < 0)) & 1).astype(np.uint8) * np.arange(
+            1, size + 1, dtype=np.uint8
+        )
+        hashes = np.bitwise_xor.reduce(numbers, axis=1)
+        return np.packbits(np.unpackbits(hashes).reshape(-1, 8)[:, -bits:]).tobytes()[: header.size]
+
+    def _changes(self, bits: int) -> float:
+        """In a group, on average, with those that come to nothing."""
+        return (1 - 2**-bits) / (1 - float(self._ones) * (1 - 2**-bits))
+
+    def _room(self, bits: int) -> int:
+        return int(self._usable / (2**bits - 1 + self._ones * self._changes(bits)) * bits) // 8
+
+    def _bits(self, size: int) -> int:
+        return max((k for k in range(1, MOST_BITS + 1) if size <= self._room(k)), default=1)
+
+
+def _usable(values: Values, layout: KeyedLayout) -> Places:
+    samples = layout.public.body_samples
+    stretches = (layout.body(at, min(at + _STRETCH, samples)) for at in range(0, samples, _STRETCH))
+    return np.concatenate([part[(values[part] != 0) & (part & 63 > 0)] for part in stretches])
+
+
+@kernel
+def _embed(coefficients: NDArray[np.int16], message: NDArray[np.int64], bits: int) -> bool:
+    group, start = np.empty((1 << bits) - 1, np.int64), 0
+    for wanted in message:
+        while True:
+            at, filled, difference = start, 0, wanted
+            while filled < len(group):
+                if at == len(coefficients):
+                    return False
+                if coefficients[at]:
+                    group[filled] = at
+                    filled += 1
+                    difference ^= filled * ((coefficients[at] ^ (coefficients[at] < 0)) & 1)
+                at += 1
+            if difference == 0:
+                break
+            chosen = group[difference - 1]
+            coefficients[chosen] -= np.sign(coefficients[chosen])
+            if coefficients[chosen]:
+                break
+        start = at
+    return True

@@ -1,0 +1,122 @@
+"""From a method's costs to the prices that the trellis minimises, at a given rate."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.codes import simulator, trellis
+from underpaint.codes.simulator import Floats
+from underpaint.embedding.syndrome.canvas import Canvas, Levels, costs_of
+from underpaint.embedding.syndrome.layout import Layout, Places
+
+Law = Callable[[Floats], Floats]
+"""From λ·cost to ln(1/β - 2), where β is the chance of +1, and of -1."""
+
+MOST_BITS = math.log2(3)
+_SURVEYED = 1 << 15
+_AMPLIFICATION, _MOST_AMPLIFIED = 1.25, 0.25
+_TYPICAL_PRICE = 64
+_MOST_NATS = 200.0
+
+
+def gibbs(scaled: Floats) -> Floats:
+    """For costs that add up."""
+    return scaled
+
+
+_NATS = np.geomspace(1e-6, _MOST_NATS, 2000)
+
+
+def least_power(scaled: Floats) -> Floats:
+    """For MiPOD's information, where β solves ln(1/β - 2) / β = λ·information."""
+    return np.interp(np.log(scaled + 1e-300), np.log(_NATS * (np.exp(_NATS) + 2)), _NATS)
+
+
+@dataclass(frozen=True)
+class Tariff:
+    """For one rate, ln(1/β - 2) by a sample's level: as it is, and amplified."""
+
+    pricing: "Pricing"
+    nats: Floats
+    chances: NDArray[np.float32]
+    mean_chance: float
+
+    def index(self, places: Places) -> NDArray[np.intp]:
+        """Into ``nats``.
+
+        It stands in for ACMP (Liao et al., IEEE TCSVT 30(3), 2020), whose formula was not at hand:
+        in a pixel that is likelier than most to change, all three colours become likelier still.
+        """
+        levels = self.pricing.levels
+        own = levels.take(places).astype(np.intp)
+        if not self.pricing.amplified:
+            return own
+        red, green, blue = self.chances.take(levels.reshape(-1, 3).take(places // 3, axis=0).T)
+        return np.asarray(own + len(self.chances) * (red + green + blue > 3 * self.mean_chance))
+
+    def prices(self, rate: float) -> tuple[NDArray[np.uint16], Floats]:
+        """By index; and each surveyed sample's chance of a change, under an ideal code."""
+        found, back, counts = _tally(self.index(self.pricing.surveyed))
+        nats = _solved(gibbs, self.nats[found], counts, rate)(self.nats[found])
+        changed = 2 * _chance(nats)
+        typical = np.average(self.nats[found], weights=counts * changed + 1e-300)
+        prices = np.rint(self.nats * (_TYPICAL_PRICE / typical)).clip(1, trellis.DEAREST // 2)
+        return prices.astype(np.uint16), changed[back]
+
+
+class Pricing:
+    def __init__(
+        self, canvas: Canvas, levels: Levels, law: Law = gibbs, amplified: bool = False
+    ) -> None:
+        self.canvas, self.levels, self._law = canvas, levels, law
+        self.amplified = amplified and canvas.colours == 3
+        self.surveyed = Layout(len(levels)).ranked(np.arange(min(len(levels), _SURVEYED)))
+        self._found, _, self._counts = _tally(levels[self.surveyed])
+        self._costs = costs_of(np.arange(int(levels.max()) + 1, dtype=np.uint16)) + 1e-30
+
+    def tariff(self, rate: float) -> Tariff:
+        """``rate`` is in bits per sample."""
+        nats = _solved(self._law, self._costs[self._found], self._counts, rate)(self._costs)
+        chances = _chance(nats)
+        mean = float(np.average(chances[self._found], weights=self._counts))
+        gain = np.clip(_MOST_AMPLIFIED / chances, 1, _AMPLIFICATION)
+        lowered = np.where(gain > 1, np.log(1 / (gain * chances) - 2), nats)
+        return Tariff(self, np.concatenate([nats, lowered]), chances.astype(np.float32), mean)
+
+    def squared_error(self, bits: int, samples: int) -> float:
+        """About the most that the trellis makes, for so many bits in so many samples."""
+        # It trails an ideal code by more at low rates, and most where all costs are equal.
+        rate = bits / samples * (1.05 + 0.05 * math.log(MOST_BITS * samples / bits))
+        _, changed = self.tariff(rate).prices(rate)
+        weights = self.canvas.weights(self.surveyed)
+        mean, square = (float((changed * weights**power).mean()) for power in (1, 2))
+        return samples * mean + 3 * math.sqrt(samples * square * (1 + samples / _SURVEYED))
+
+
+def _solved(law: Law, costs: Floats, counts: NDArray[np.intp], rate: float) -> Law:
+    """From costs to nats, such that samples with these costs carry ``rate`` bits each."""
+
+    def nats(scale: float, costs: Floats) -> Floats:
+        return law(scale * costs).clip(1e-12, _MOST_NATS)
+
+    def carried(scale: float) -> float:
+        return float(counts @ simulator.entropy(_chance(nats(scale, costs))[:, None].repeat(2, 1)))
+
+    scale = simulator.multiplier(carried, min(rate, 0.999 * MOST_BITS) * counts.sum())
+    return lambda costs: nats(scale, costs)
+
+
+def _chance(nats: Floats) -> Floats:
+    return np.asarray(1 / (np.exp(nats) + 2))
+
+
+def _tally(
+    numbers: NDArray[np.integer],
+) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """As np.unique with its inverse and counts, without sorting."""
+    counts = np.bincount(numbers)
+    found = np.flatnonzero(counts)
+    return found, (np.cumsum(counts > 0) - 1)[numbers], counts[found]

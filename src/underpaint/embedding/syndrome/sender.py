@@ -1,0 +1,152 @@
+"""A syndrome method: write the body, the header and the salt, and read them back."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint import keystream
+from underpaint.codes import trellis
+from underpaint.embedding.method import Embedding
+from underpaint.embedding.syndrome import receiver
+from underpaint.embedding.syndrome.bodies import Body
+from underpaint.embedding.syndrome.canvas import (
+    JpegCanvas,
+    PixelCanvas,
+    Values,
+    costs_of,
+    values_of,
+)
+from underpaint.embedding.syndrome.layout import (
+    HEADER_BYTES,
+    Header,
+    KeyedLayout,
+    Layout,
+    Places,
+    masked,
+)
+from underpaint.embedding.syndrome.pricing import Pricing
+from underpaint.envelope.keys import SALT_BYTES, TAG_BYTES, Key
+from underpaint.photos.photo import Photo
+from underpaint.photos.quality import mse_between, mse_of, psnr_of
+from underpaint.photos.reading import as_saved
+from underpaint.photos.writing import Format
+from underpaint.progress import Progress
+
+Kind = TypeVar("Kind", PixelCanvas, JpegCanvas)
+
+_ATTEMPTS = 8
+_BINARY_LOSS = 1.3
+"""A binary code makes about as many changes as a ternary one with so many times the bits."""
+_HOPELESS = 1.5
+"""The estimate is never so many times too high, so a message far past it is not tried."""
+
+
+@dataclass(frozen=True)
+class SyndromeMethod(Generic[Kind]):
+    name: str
+    summary: str
+    canvas: type[Kind]
+    body: Callable[[Kind], Body]
+    most_bits_a_sample: float = math.inf
+
+    @property
+    def format(self) -> Format:
+        return "jpg" if self.canvas is JpegCanvas else "png"
+
+    def untouched(self, cover: Photo, min_psnr: float) -> Photo:
+        return self.canvas(cover, min_psnr).cover
+
+    def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
+        if (body := self._opened(cover, min_psnr, TAG_BYTES)) is None:
+            return 0
+        sizes = range(TAG_BYTES + 1, min(body.most, self._most(body.pricing.canvas.values)) + 1)
+        if sizes and _mse(body, sizes[-1]) <= mse_of(min_psnr):
+            return len(sizes)
+        return bisect_right(sizes, mse_of(min_psnr), key=lambda size: _mse(body, size))
+
+    def embed(
+        self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
+    ) -> Embedding | None:
+        size = len(payload) + TAG_BYTES
+        progress("Pricing changes", 0, 1)
+        if (body := self._opened(cover, min_psnr, size)) is None or size > body.most:
+            return None
+        canvas = body.pricing.canvas
+        if canvas.mse(body.squared_error(size) / _HOPELESS) > _HOPELESS * mse_of(min_psnr):
+            return None
+        sealed = key.seal("body", payload)
+        for attempt in range(_ATTEMPTS):
+            if (values := _written(body, sealed, key, attempt, progress)) is None:
+                continue
+            progress("Reading it back", 0, 1)
+            stego = canvas.photo(values)
+            quality = psnr_of(mse_between(cover, stego))
+            if quality >= min_psnr and receiver.holds(values_of(as_saved(stego)), key, sealed):
+                return Embedding(stego, quality, self.name, _strain(body.pricing, values))
+            if quality < min_psnr - 1:
+                break
+        return None
+
+    def _opened(self, cover: Photo, min_psnr: float, size: int) -> Body | None:
+        canvas = self.canvas(cover, min_psnr)
+        roomy = Layout(len(canvas.values)).own_samples > 0 and size <= self._most(canvas.values)
+        return self.body(canvas) if roomy else None
+
+    def _most(self, values: Values) -> int:
+        return int(len(values) * min(self.most_bits_a_sample, 3) / 8)
+
+
+def _mse(body: Body, size: int) -> float:
+    layout, pricing = Layout(len(body.pricing.levels)), body.pricing
+    shared = size > body.most // 2
+    salt = (SALT_BYTES, layout.kept if shared else layout.salt_samples)
+    preamble = sum(
+        pricing.squared_error(round(8 * count * _BINARY_LOSS), samples)
+        for count, samples in (salt, (HEADER_BYTES, layout.header_samples))
+    )
+    return pricing.canvas.mse(preamble + body.squared_error(size))
+
+
+def _written(
+    body: Body, sealed: bytes, key: Key, attempt: int, progress: Progress
+) -> Values | None:
+    values = body.pricing.canvas.values.copy()
+    layout = KeyedLayout(Layout(len(values)), key)
+    done = body.write(values, layout, masked(sealed, key, f"body mask {attempt}"), progress)
+    if done is None:
+        return None
+    setting, used = done
+    header = Header(body.code, setting, attempt, len(sealed)).masked(key)
+    places = layout.header()
+    _write_parities(values, body.pricing, places, header, np.zeros(len(places), bool), key)
+    taken = layout.public.taken_from_salt(used)
+    _write_parities(values, body.pricing, layout.public.salt(), key.salt, taken, key)
+    return values
+
+
+def _write_parities(
+    values: Values, pricing: Pricing, places: Places, data: bytes, wet: NDArray[np.bool_], key: Key
+) -> None:
+    """By the binary code, whose syndromes are as random as bytes. Trits would leave some out."""
+    old, bits = values[places].astype(np.int16), np.unpackbits(np.frombuffer(data, np.uint8))
+    rate = len(bits) / np.count_nonzero(~wet)
+    tariff = pricing.tariff(rate)
+    prices = np.where(wet, np.uint16(trellis.WET), tariff.prices(rate)[0][tariff.index(places)])
+    changes = trellis.standard(2).changes((old & 1).astype(np.uint8), prices[:, None], bits)
+    assert changes is not None, "every run has a dry sample"
+    low, high = pricing.canvas.limits
+    up = keystream.random_bits(key.derive("steps"), str(len(data)), len(old)).view(bool)
+    values[places] = old + changes * np.where((up | (old <= low)) & (old < high), 1, -1)
+
+
+def _strain(pricing: Pricing, values: Values) -> float:
+    """The changes' total cost, over the square root of the samples, by which detection goes."""
+    changed = pricing.levels[values != pricing.canvas.values]
+    return float(
+        np.bincount(changed) @ costs_of(np.arange(changed.max(initial=0) + 1, dtype=np.uint16))
+    ) / math.sqrt(len(values))

@@ -1,0 +1,1 @@
+"""Training detectors, and measuring how often they err."""
