@@ -6,7 +6,8 @@
 True
 """
 
-from underpaint.api import capacity, compare, hide, methods, reveal
+from underpaint.analysis.detection import Finding
+from underpaint.api import capacity, compare, detect, hide, methods, reveal
 from underpaint.embedding.exposure import Exposure
 from underpaint.envelope.message import Message
 from underpaint.errors import (
@@ -26,6 +27,7 @@ __all__ = [
     "DoesNotFitError",
     "Exposure",
     "FileError",
+    "Finding",
     "Message",
     "MethodInfo",
     "NoMessageError",
@@ -35,6 +37,7 @@ __all__ = [
     "UsageError",
     "capacity",
     "compare",
+    "detect",
     "hide",
     "methods",
     "reveal",

@@ -2,6 +2,7 @@
 
 import math
 
+from underpaint.analysis.detection import Finding, examine
 from underpaint.embedding import exposure, extraction, registry
 from underpaint.embedding.method import Method
 from underpaint.envelope.keys import Key, check_password
@@ -99,6 +100,11 @@ def capacity(
 def compare(cover: PhotoSource, stego: PhotoSource | Stego) -> Comparison:
     """PSNR, SSIM and a picture of the difference."""
     return Comparison.of(read_photo(cover), _photo(stego))
+
+
+def detect(photo: PhotoSource | Stego) -> Finding:
+    """Look for signs of a message, with no key. Finding none proves nothing."""
+    return examine(_photo(photo))
 
 
 def methods() -> list[MethodInfo]:

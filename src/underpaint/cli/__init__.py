@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from underpaint.cli.detect import detect
 from underpaint.cli.evaluate import evaluate
 from underpaint.cli.hide import hide
 from underpaint.cli.inspect import capacity, compare, methods
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[hide, reveal, capacity, compare, methods, train, evaluate, study],
+    commands=[hide, reveal, capacity, compare, methods, detect, train, evaluate, study],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="underpaint")
@@ -41,8 +42,8 @@ def underpaint() -> None:
     """Hide a file in a photo, and get it back byte for byte.
 
     \b
-      underpaint hide photo.jpg notes.txt -o holiday.png
-      underpaint reveal holiday.png
+      underpaint hide photo.jpg notes.txt -o holiday.jpg
+      underpaint reveal holiday.jpg
 
     Exit status: 0 done, 2 usage, 3 no message for this key, 4 does not fit, 5 message damaged,
     6 a file cannot be read or written.

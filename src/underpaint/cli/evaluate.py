@@ -8,6 +8,8 @@ from underpaint import api
 from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.errors import UsageError
+from underpaint.lab.steganalysis.settings import DETECTORS, Steganalysis
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -33,6 +35,25 @@ _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered
     f"{api.MIN_PSNR:g} and models run at their own strength.",
 )
 @click.option(
+    "--bpp",
+    "rates",
+    type=float,
+    multiple=True,
+    metavar="BITS",
+    help="Instead, hide a message of so many bits per pixel; repeat it for more.",
+)
+@click.option(
+    "--bytes", "sizes", type=int, multiple=True, metavar="N", help="Or one of so many bytes."
+)
+@click.option(
+    "--detector",
+    "detectors",
+    type=click.Choice(DETECTORS),
+    multiple=True,
+    help="Train it against each method, and measure its error. Repeat it for more.",
+)
+@options.steganalysis
+@click.option(
     "--crop",
     type=click.IntRange(min=0),
     default=256,
@@ -51,6 +72,12 @@ def evaluate(
     methods: tuple[str, ...],
     models: tuple[Path, ...],
     floors: tuple[float, ...],
+    rates: tuple[float, ...],
+    sizes: tuple[int, ...],
+    detectors: tuple[str, ...],
+    detectors_training: tuple[Path, ...],
+    splits: int,
+    detector_steps: int,
     crop: int,
     limit: int | None,
     no_vgg: bool,
@@ -59,7 +86,7 @@ def evaluate(
     force: bool,
     as_json: bool,
 ) -> None:
-    """Measure methods and models on the folders PHOTOS: quality, capacity and cost.
+    """Measure methods and models on the folders PHOTOS: quality, capacity, cost and detection.
 
     With no --method or --model, every method is measured. After an interruption, the same command
     resumes.
@@ -67,6 +94,7 @@ def evaluate(
     \b
       underpaint evaluate ~/Pictures --min-psnr 46 --min-psnr 37
       underpaint evaluate kodak --model mine.model --method chat-gan -o kodak.html
+      underpaint evaluate coco --method hill --method chat-gan --bpp 1 --detector scrmq1
     """
     stem = output or Path()
     if stem.is_dir():
@@ -81,14 +109,21 @@ def evaluate(
     if not (methods or models):
         methods = tuple(method.name for method in api.methods())
 
+    if detectors_training and not detectors:
+        raise UsageError("--detector-train needs --detector")
+    messages = [*((rate, None) for rate in rates), *((None, size) for size in sizes)]
+    steganalysis = Steganalysis(tuple(dict.fromkeys(detectors)), splits, steps=detector_steps)
+
     with extra_needed("evaluation"), progress_shown() as progress:
         from underpaint.lab import evaluation
+        from underpaint.lab.reports import detection
         from underpaint.lab.reports import evaluation as report
 
         subjects = [
-            evaluation.Subject(method, model, floor)
+            evaluation.Subject(method, model, floor, bpp=bpp, size=size)
             for method, model in [*((m, None) for m in methods), *((None, m) for m in models)]
             for floor in floors or [None]
+            for bpp, size in messages or [(None, None)]
         ]
         result = evaluation.evaluate(
             subjects,
@@ -97,6 +132,8 @@ def evaluate(
             limit=limit,
             vgg=not no_vgg,
             inception=not no_inception,
+            steganalysis=steganalysis if detectors else None,
+            training=detectors_training,
             journal=journal,
             progress=progress,
             notify=tell,
@@ -104,4 +141,9 @@ def evaluate(
     text = report.as_json(result)
     files.write(report.as_html(result), text)
     journal.unlink(missing_ok=True)
-    show(text.encode() if as_json else as_text(report.table(result["results"], _SHOWN)))
+    tables = [report.table(result["results"], _SHOWN)]
+    if found := {
+        each["label"]: each["detection"] for each in result["results"] if each["detection"]
+    }:
+        tables.append(detection.table(found))
+    show(text.encode() if as_json else "\n\n".join(map(as_text, tables)))

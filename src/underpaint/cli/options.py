@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from underpaint.api import MIN_PSNR
+from underpaint.lab.steganalysis.settings import Steganalysis
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -53,6 +54,31 @@ def folders(
 
 def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Command], Command]:
     return click.option("-o", "--output", type=PATH, metavar=metavar, help=help, required=required)
+
+
+def steganalysis(command: Command) -> Command:
+    count = click.IntRange(min=1)
+    for option in (
+        click.option(
+            "--detector-steps",
+            type=count,
+            default=Steganalysis.steps,
+            show_default=True,
+            metavar="N",
+            help="Of training, for a detector that is a network.",
+        ),
+        click.option(
+            "--splits",
+            type=count,
+            default=Steganalysis.splits,
+            show_default=True,
+            metavar="N",
+            help=f"How often each detector is trained; a network, at most {Steganalysis.network_splits} times.",
+        ),
+        folders("--detector-train", "detectors_training", "Photos to train the detectors on."),
+    ):
+        command = option(command)
+    return command
 
 
 def password(command: Command) -> Command:

@@ -7,22 +7,28 @@ import click
 from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.lab.steganalysis.settings import Steganalysis
 from underpaint.lab.studies.catalogue import GROUPS, named
 from underpaint.lab.studies.plan import Budget
 
 _COUNT = click.IntRange(min=1)
-_NAMES = "\n\n".join(f"{name}: {', '.join(GROUPS[name])}." for name in ("chat-gan", "afhs-gan"))
+_NAMES = "\n\n".join(
+    f"{name}: {', '.join(GROUPS[name])}." for name in ("chat-gan", "afhs-gan", "security")
+)
 
 
 @click.command(epilog=_NAMES, context_settings={"show_default": True})
 @click.argument("names", nargs=-1, required=True)
 @options.folders("--train", "training", "Photos to train on.", required=True)
 @options.folders("--test", "test", "Photos to measure on.", required=True)
-@options.folders("--other", "others", "Another set to measure on, for data-sets.")
+@options.folders(
+    "--other", "others", "Another set to measure on, for data-sets and detection-elsewhere."
+)
 @click.option("--steps", type=_COUNT, default=Budget.steps, metavar="N", help="Of every run.")
 @click.option("--batch", type=_COUNT, default=Budget.batch, metavar="N", help="Crops in a step.")
 @click.option("--crop", type=_COUNT, default=Budget.crop, metavar="SIDE", help="Of those crops.")
 @options.limit
+@options.steganalysis
 @click.option("--jobs", type=_COUNT, default=1, metavar="N", help="Runs to do at once.")
 @options.output("FOLDER", "For report.html, results.json and the runs.", required=True)
 @options.force
@@ -36,6 +42,9 @@ def study(
     batch: int,
     crop: int,
     limit: int | None,
+    detectors_training: tuple[Path, ...],
+    splits: int,
+    detector_steps: int,
     jobs: int,
     output: Path,
     force: bool,
@@ -43,7 +52,7 @@ def study(
 ) -> None:
     """Run experiments from the two papers, and set the results beside theirs.
 
-    Each of NAMES is a study listed below, a paper, or "all". By default a run takes about five
+    Each of NAMES is a study listed below, a group of them, or "all". By default a run takes about five
     minutes of one core. Finished runs are reused, so the same command resumes.
 
     \b
@@ -66,6 +75,8 @@ def study(
             others=others,
             budget=Budget(steps, batch, crop),
             limit=limit,
+            detectors_training=detectors_training,
+            steganalysis=Steganalysis(splits=splits, steps=detector_steps),
             jobs=jobs,
             progress=progress,
             notify=tell,

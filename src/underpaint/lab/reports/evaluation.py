@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from underpaint.lab.records import Estimate, Evaluation, Result
-from underpaint.lab.reports import plots
+from underpaint.lab.reports import detection, plots
 from underpaint.lab.reports.gallery import gallery
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.reports.page import Cell, Section, Table, glossary, html
@@ -40,6 +40,8 @@ def as_html(evaluation: Evaluation) -> bytes:
         for r in results
     }
     spectra = {r["label"]: r["spectrum"] for r in results if r["spectrum"]}
+    found = {r["label"]: r["detection"] for r in results if r["detection"]}
+    errors = [f"{name}_error" for name in detection.detectors(found)]
     sections = [
         Section(
             "Capacity",
@@ -55,10 +57,12 @@ def as_html(evaluation: Evaluation) -> bytes:
             [plots.spectra(spectra)] if spectra else [],
             gallery({r["label"]: r["example"] for r in results if r["example"]}),
         ),
+        *[Section("Detection", [detection.NOTE], [detection.table(found)], detection.curves(found))]
+        * bool(found),
         Section("Cost", ["Per photo."], [table(results, _COST)]),
         *_training(results),
         *([Section("Skipped", evaluation["skipped"])] if evaluation["skipped"] else []),
-        glossary(name for result in results for name in result["measures"]),
+        glossary([*errors, *(name for result in results for name in result["measures"])]),
     ]
     return html("Underpaint evaluation", notes, sections)
 

@@ -34,7 +34,7 @@ MEASURES = {
         "Soft bound, bpp", ".3f", "What an ideal code would get from the extractor's logits."
     ),
     "delivered_bpp": Measure(
-        "Delivered, bpp", ".3f", "Random bytes recovered exactly from a saved PNG, per pixel."
+        "Delivered, bpp", ".3f", "Random bytes recovered exactly from a saved file, per pixel."
     ),
     "delivered_bytes": Measure("Delivered, bytes", ",.0f", "The same, per photo."),
     "delivered_psnr": Measure("Its PSNR, dB", ".2f", "Of the photo that delivered them."),
@@ -52,7 +52,22 @@ MEASURES = {
     "hide_seconds": Measure(
         "Hide, ms", ",.0f", "Planning, coding, hiding, reading back and saving; no password.", 1e-3
     ),
-    "reveal_seconds": Measure("Reveal, ms", ",.0f", "From the PNG file to the message.", 1e-3),
+    "reveal_seconds": Measure("Reveal, ms", ",.0f", "From the file to the message.", 1e-3),
+    **{
+        f"{name}_error": Measure(
+            f"{title} error",
+            ".3f",
+            f"Half the sum of false alarms and misses, by {how}. A guess has 0.5.",
+        )
+        for name, title, how in (
+            ("scrmq1", "SCRMQ1", "the colour rich model and an ensemble of discriminants"),
+            ("dctr", "DCTR", "features of JPEG coefficients and an ensemble of discriminants"),
+            ("wisernet", "WISERNet", "that network"),
+            ("xunet", "XuNet", "that network"),
+            ("yenet", "YeNet", "that network"),
+            ("srnet", "SRNet", "that network"),
+        )
+    },
     "patch_multiply_adds": Measure(
         "Multiply-adds, millions", ",.2f", "Of generator and extractor, per 16x16 pixels.", 1e6
     ),

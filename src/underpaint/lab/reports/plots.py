@@ -96,6 +96,25 @@ def by_depth(
     return _picture("By depth.", file)
 
 
+def roc(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Picture:
+    """By detector and label, the share found at equal steps of false alarms."""
+    labels = list(dict.fromkeys(label for series in panels.values() for label in series))
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    with _figure(3.6 * across + 2.8, 3.6 * down) as (figure, file):
+        for index, (title, series) in enumerate(panels.items(), 1):
+            axes = figure.add_subplot(down, across, index, title=title, aspect=1)
+            axes.plot([0, 1], [0, 1], ":", color="grey")
+            for label, style in zip(labels, _styles(), strict=False):
+                if found := series.get(label):
+                    axes.plot(
+                        np.linspace(0, 1, len(found)), found, markevery=5, markersize=4, **style
+                    )
+            _label(axes, "False alarms", "Stego photos found")
+        _legend(figure, labels)
+    return _picture("ROC curves, as means over the splits. The dotted line is a guess.", file)
+
+
 def spectra(series: Mapping[str, Grid]) -> Picture:
     percent = {label: 100 * np.clip(grid, 1e-4, 1) for label, grid in series.items()}
     caption = "Where the residual lies in the DCT's 7x7 bands. The lowest is at the top left."

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 
-from underpaint.lab.reports import plots
+from underpaint.lab.reports import detection, plots
 from underpaint.lab.reports.gallery import gallery
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.reports.page import Cell, Picture, Section, Table, glossary, html
@@ -31,6 +31,9 @@ def as_html(findings: Findings) -> bytes:
         "lowest. A difference counts when it is more than twice that range. The papers trained far "
         "longer and on other photos, so compare the order of the rows, not their figures.",
     ]
+    if any(row["detection"] for study in studies for row in study["rows"]):
+        folders = ", ".join(findings["steganalysis"]["training"])
+        notes.append(f"Detectors are trained on {folders}. {detection.NOTE}")
     names = (name for study in studies for name in study["measures"])
     return html("The papers' experiments", notes, [*map(section, studies), glossary(names)])
 
@@ -59,12 +62,16 @@ def section(study: Finding) -> Section:
 
 def _cell(row: Outcome, name: str) -> Cell:
     measure, asides = MEASURES[name], []
-    if name in row["ranges"] and row["ranges"][name]:
+    value = row["measures"].get(name)
+    text = "-" if value is None else measure.text(value)
+    if found := row["detection"].get(name.removesuffix("_error")):
+        text, aside = detection.cell(found)
+        asides += [aside] * bool(aside)
+    elif row["ranges"].get(name):
         asides.append(f"range {measure.text(row['ranges'][name])}")
     if name in row["paper"]:
         asides.append(f"paper {measure.text(row['paper'][name])}")
-    value = row["measures"].get(name)
-    return Cell("-" if value is None else measure.text(value), ", ".join(asides))
+    return Cell(text, ", ".join(asides))
 
 
 def _tally(signs: list[int]) -> str:
@@ -74,7 +81,7 @@ def _tally(signs: list[int]) -> str:
 
 def _plots(study: Finding) -> list[Picture]:
     rows = study["rows"]
-    drawn = []
+    drawn = detection.curves({row["label"]: row["detection"] for row in rows})
     if curves := {row["label"]: row["curve"] for row in rows if row["curve"]}:
         drawn.append(plots.curves(curves))
     if spectra := {row["label"]: row["spectrum"] for row in rows if row["spectrum"]}:

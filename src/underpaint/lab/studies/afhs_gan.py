@@ -71,11 +71,12 @@ STUDIES = {
     ),
     "spectra": _study(
         "The spectra of residuals",
-        "AFHS-GAN, Figs. 1, 7 and 9",
+        "AFHS-GAN, Figs. 1 and 7 to 9",
         ("psnr", "low_band_share"),
         [
             *(_steganogan("SteganoGAN, depth 1", 1), _steganogan("SteganoGAN, depth 6")),
             *(_afhs("AFHS-GAN, depth 1", depth=1), _afhs("AFHS-GAN, depth 6")),
+            Variant("F5, 0.1 bpp", "f5", bpp=0.1),
         ],
         [
             Claim(
@@ -87,6 +88,11 @@ STUDIES = {
                 "AFHS-GAN puts less there than SteganoGAN",
                 "low_band_share",
                 [_AHEAD[depth - 1][::-1] for depth in (1, _DEPTH)],
+            ),
+            Claim(
+                "F5's changes favour the lowest band too",
+                "low_band_share",
+                [("F5, 0.1 bpp", 1 / 49)],
             ),
         ],
         ["spectrum"],

@@ -3,11 +3,16 @@
 from collections.abc import Iterable
 
 from underpaint.errors import UsageError
-from underpaint.lab.studies import afhs_gan, chat_gan
+from underpaint.lab.studies import afhs_gan, chat_gan, security
 from underpaint.lab.studies.design import Study
 
-STUDIES = chat_gan.STUDIES | afhs_gan.STUDIES
-GROUPS = {"chat-gan": chat_gan.STUDIES, "afhs-gan": afhs_gan.STUDIES, "all": STUDIES}
+STUDIES = chat_gan.STUDIES | afhs_gan.STUDIES | security.STUDIES
+GROUPS = {
+    "chat-gan": chat_gan.STUDIES,
+    "afhs-gan": afhs_gan.STUDIES,
+    "security": security.STUDIES,
+    "all": STUDIES,
+}
 
 
 def named(names: Iterable[str]) -> dict[str, Study]:

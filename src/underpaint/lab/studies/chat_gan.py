@@ -10,7 +10,7 @@ _FOUR = ("psnr", "ssim", "vgg", "accuracy")
 _CAPACITIES = ("effective_bpp", "shannon_bpp", "delivered_bpp")
 _BASELINE = (46.42, 0.9943, 14.82, 99.07)
 _NAMES = {"hidden": "HiDDeN", "steganogan": "SteganoGAN", "abdh": "ABDH", "chat-gan": "CHAT-GAN"}
-_DEPTHS = (1, 2, 3)
+DEPTHS = (1, 2, 3)
 _PSNR = (46.42, 43.17, 41.84, 38.92, 36.93)
 """Of CHAT-GAN at depths 1 to 5."""
 
@@ -94,17 +94,15 @@ def _payload(depth: int, *paper: float) -> Variant:
     return _steered(f"{depth} bpp", "chat-gan", depth, paper)
 
 
-def _rival(recipe: str, depth: int, paper: Sequence[float] = ()) -> Variant:
+def rival(recipe: str, depth: int, paper: Sequence[float] = ()) -> Variant:
     return _steered(f"{_NAMES[recipe]}, {depth} bpp", recipe, depth, paper)
 
 
 def _rivalry(title: str, source: str, paper: dict[str, Any], elsewhere: bool) -> Study:
-    rows = [
-        _rival(recipe, depth, paper[recipe][depth - 1]) for depth in _DEPTHS for recipe in paper
-    ]
+    rows = [rival(recipe, depth, paper[recipe][depth - 1]) for depth in DEPTHS for recipe in paper]
     ahead = [
         (f"CHAT-GAN, {depth} bpp", f"{rival}, {depth} bpp")
-        for depth in _DEPTHS
+        for depth in DEPTHS
         for rival in ("SteganoGAN", "ABDH")
     ]
     claims = [
@@ -116,7 +114,7 @@ def _rivalry(title: str, source: str, paper: dict[str, Any], elsewhere: bool) ->
         Claim(
             "HiDDeN reads under 60% of bits right",
             "accuracy",
-            above(0.6, *(f"HiDDeN, {depth} bpp" for depth in _DEPTHS)),
+            above(0.6, *(f"HiDDeN, {depth} bpp" for depth in DEPTHS)),
         ),
     ]
     return _steered_study(
@@ -299,10 +297,10 @@ STUDIES = {
         "CHAT-GAN, Table XII",
         ("patch_multiply_adds", "parameters"),
         [
-            _rival("hidden", 1, (172.64, 737.80)),
-            _rival("steganogan", 1, (15.83, 61.66)),
-            _rival("abdh", 1, (6047.91, 24944.86)),
-            _rival("chat-gan", 1, (15.89, 62.43)),
+            rival("hidden", 1, (172.64, 737.80)),
+            rival("steganogan", 1, (15.83, 61.66)),
+            rival("abdh", 1, (6047.91, 24944.86)),
+            rival("chat-gan", 1, (15.89, 62.43)),
         ],
         [
             Claim(
@@ -323,7 +321,7 @@ STUDIES = {
         "Difference pictures",
         "CHAT-GAN, Figs. 3 and 4",
         ("psnr", "ssim"),
-        [*(_rival(recipe, 1) for recipe in _NAMES), _rival("chat-gan", 5)],
+        [*(rival(recipe, 1) for recipe in _NAMES), rival("chat-gan", 5)],
         figures=["example"],
     ),
 }

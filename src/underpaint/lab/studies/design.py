@@ -25,6 +25,10 @@ class Variant:
     """In the order of the study's measures, and in the units that tables show."""
     baseline: bool = False
     ones: float | Literal["varied"] = 0.5
+    bpp: float | None = None
+    """With this, ``recipe`` names a shipped method instead, which hides a message of this size."""
+    analyst: Mapping[str, Any] = field(default_factory=dict)
+    """The keys that the analyst gets wrong, in training a model to train the detectors on."""
 
 
 Side = str | float | tuple[str, ...]
@@ -77,6 +81,8 @@ class Study:
     """Whether it is run on each of the other folders, instead of the main test photos."""
     slow_measures: tuple[Literal["vgg", "inception"], ...] = ("vgg",)
     """Those that its tests take. Studies that agree in this share their tests."""
+    detectors: tuple[str, ...] = ()
+    """With these, its tests are steganalysis. It has no baseline, and its ranges are over splits."""
 
 
 def _lead(rows: Rows, pair: tuple[Side, Side], measure: str) -> float:

@@ -12,24 +12,26 @@ from underpaint.lab.recipe import Recipe
 from underpaint.lab.records import Estimate, Result
 from underpaint.lab.reports.measures import MEASURES
 from underpaint.lab.studies.design import Study, Variant
-from underpaint.lab.studies.plan import Folders, Plan, Test
+from underpaint.lab.studies.plan import Folders, Plan, Run, Test
 from underpaint.lab.studies.records import Finding, Outcome
 
 _HIGH_BANDS = np.add.outer(range(BANDS), range(BANDS)).ravel() >= 8
 
 
 def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) -> Finding:
-    rows = [_outcome(study, row, plan.tests(study, row, photos), work) for row in study.rows]
-    [ranges] = (row["ranges"] for row in rows if row["ranges"])
+    tests = [plan.tests(study, row, photos) for row in study.rows]
+    results = [[_read(test.result(work)) for test in each] for each in tests]
+    rows = [_outcome(study, *each) for each in zip(study.rows, tests, results, strict=True)]
+    names = {claim.measure for claim in study.claims}
+    ranges = {name: max(row["ranges"].get(name, 0) for row in rows) for name in names}
     measures = {row["label"]: row["measures"] for row in rows}
-    claims = [claim.judged(measures, ranges.get(claim.measure, 0)) for claim in study.claims]
-    [test, *_] = plan.tests(study, study.rows[0], photos)
+    claims = [claim.judged(measures, ranges[claim.measure]) for claim in study.claims]
     return {
         "name": name,
         "title": f"{study.title}: {photos.names[0]}" if study.elsewhere else study.title,
         "source": study.source,
         "folders": photos.names,
-        "photos": len(_read(test.result(work))["photos"]),
+        "photos": len(results[0][0]["photos"]),
         "measures": list(study.measures),
         "figures": list(study.figures),
         "rows": rows,
@@ -37,26 +39,29 @@ def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) ->
     }
 
 
-def _outcome(study: Study, variant: Variant, tests: list[Test], work: Path) -> Outcome:
-    results = [_read(test.result(work)) for test in tests]
+def _outcome(study: Study, variant: Variant, tests: list[Test], results: list[Result]) -> Outcome:
     seeds = [result["measures"] | _from_card(result) for result in results]
     values = {
         name: [seed[name]["mean"] for seed in seeds]
         for name in seeds[0]
         if all(name in seed for seed in seeds)
     }
-    recipe, first, drawn = tests[0].run.recipe, results[0], study.figures
-    defaults, card = Recipe().published(), (first["card"] or {})["measured"]
+    run, first, drawn = tests[0].run, results[0], study.figures
+    recipe = run.recipe if isinstance(run, Run) else Recipe()
+    defaults, card = Recipe().published(), (first["card"] or {}).get("measured", {})
+    varying = {f"{name}_error": each["errors"] for name, each in first["detection"].items()}
+    varying = values if variant.baseline and not study.detectors else varying
     printed = zip(study.measures, variant.paper, strict=False)
     return {
         "label": variant.label,
-        "method": recipe.method,
+        "method": recipe.method if isinstance(run, Run) else run.method,
         "depth": recipe.depth,
         "recipe": {k: v for k, v in recipe.published().items() if v != defaults[k]},
         "measures": {name: _rounded(np.mean(each)) for name, each in values.items()},
         "seeds": [{name: seed[name] for name in study.measures if name in seed} for seed in seeds],
-        "ranges": {name: _rounded(np.ptp(v)) for name, v in values.items() if variant.baseline},
+        "ranges": {name: _rounded(np.ptp(v)) for name, v in varying.items() if name in values},
         "paper": {name: _rounded(v * MEASURES[name].unit) for name, v in printed if v is not None},
+        "detection": first["detection"],
         "curve": card["curve"] if "curve" in drawn else None,
         "spectrum": first["spectrum"] if "spectrum" in drawn else None,
         "frequency_weights": card["frequency_weights"] if "frequency_weights" in drawn else None,
@@ -66,7 +71,9 @@ def _outcome(study: Study, variant: Variant, tests: list[Test], work: Path) -> O
 
 def _from_card(result: Result) -> dict[str, Estimate]:
     """The measures that no photo affects."""
-    card = (result["card"] or {})["measured"]
+    if result["card"] is None:
+        return {}
+    card = result["card"]["measured"]
     found = {"patch_multiply_adds": card["flops_per_pixel"] * 16**2 / 2}
     if "discriminator_flops" in card:
         found["discriminator_parameters"] = card["discriminator_parameters"]

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from underpaint.lab.records import Estimate, Example
+from underpaint.lab.records import Detection, Estimate, Example
 
 
 class Outcome(TypedDict):
@@ -17,6 +17,7 @@ class Outcome(TypedDict):
     seeds: list[dict[str, Estimate]]
     ranges: dict[str, float]
     paper: dict[str, float]
+    detection: dict[str, Detection]
     curve: dict[str, list[float]] | None
     spectrum: list[list[float]] | None
     frequency_weights: dict[str, list[list[float]]] | None
@@ -45,4 +46,5 @@ class Finding(TypedDict):
 class Findings(TypedDict):
     budget: dict[str, int]
     training: list[str]
+    steganalysis: dict[str, Any]
     studies: list[Finding]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained
+from underpaint.lab.steganalysis.settings import Steganalysis
 from underpaint.lab.studies import catalogue
 from underpaint.lab.studies.findings import finding
 from underpaint.lab.studies.plan import Budget, Folders, Plan
@@ -24,25 +25,31 @@ def run_studies(
     others: Sequence[StrPath] = (),
     budget: Budget = Budget(),  # noqa: B008  # It is frozen.
     limit: int | None = None,
+    detectors_training: Sequence[StrPath] = (),
+    steganalysis: Steganalysis = Steganalysis(),  # noqa: B008
     jobs: int = 1,
     progress: Progress = silent,
     notify: Notify = quiet,
 ) -> Findings:
     """Train on the folders ``training``, and measure on ``test`` and on each of ``others``.
 
+    Detectors are trained on ``detectors_training``, or else on ``training``.
     Models and results are kept in the folder ``work``, and any later call reuses them.
     """
     studies = catalogue.named(names)
+    taught = Folders.of([*map(Path, training)])
     plan = Plan(
         budget,
-        Folders.of([*map(Path, training)]),
+        taught,
         Folders.of([*map(Path, test)]),
         [Folders.of([Path(folder)]) for folder in others],
         limit,
+        Folders.of([*map(Path, detectors_training)]) if detectors_training else taught,
+        steganalysis,
     )
     trained_on, tested_on = (
         {photo.resolve() for photo in photos_in(map(Path, folders))}
-        for folders in (training, [*test, *others])
+        for folders in ([*training, *detectors_training], [*test, *others])
     )
     if both := trained_on & tested_on:
         raise UsageError(f"{min(both)} is among both the training and the test photos")
@@ -67,5 +74,6 @@ def run_studies(
     return {
         "budget": asdict(budget),
         "training": plan.training.names,
+        "steganalysis": {**asdict(steganalysis), "training": plan.detectors_training.names},
         "studies": [finding(*case, plan, work) for case in cases],
     }

@@ -1,8 +1,6 @@
 """Doing the runs that a folder still lacks, one after another or several at once."""
 
-import json
 import multiprocessing
-from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from pathlib import Path
@@ -11,10 +9,10 @@ import torch
 
 from underpaint import parallel
 from underpaint.errors import FileError, UsageError
-from underpaint.files import writing
-from underpaint.lab.evaluation import Subject, evaluate
+from underpaint.lab.evaluation import evaluate
 from underpaint.lab.evaluation.perception import Perception
-from underpaint.lab.studies.plan import Run, Test
+from underpaint.lab.studies.detection import examine
+from underpaint.lab.studies.plan import Run, Shipped, Test
 from underpaint.lab.training import train
 from underpaint.photos.folders import photos_in
 from underpaint.photos.reading import read_photo
@@ -24,11 +22,23 @@ from underpaint.progress import Notify, Progress, silent
 def complete(
     tests: Iterable[Test], work: Path, jobs: int, progress: Progress, notify: Notify
 ) -> None:
-    by_run: dict[Run, list[Test]] = defaultdict(list)
-    for test in dict.fromkeys(tests):
-        if not test.result(work).exists():
-            by_run[test.run].append(test)
-    _check([test for wanted in by_run.values() for test in wanted])
+    lacking = [test for test in dict.fromkeys(tests) if not test.result(work).exists()]
+    _check(lacking)
+    by_run: dict[Run | Shipped, list[Test]] = {run: [] for test in lacking for run in test.runs}
+    for test in lacking:
+        if not test.analyst:
+            by_run.setdefault(test.run, []).append(test)
+    _do_all(by_run, work, jobs, progress, notify)
+    examine([test for test in lacking if test.analyst], work, progress)
+
+
+def _do_all(
+    by_run: dict[Run | Shipped, list[Test]],
+    work: Path,
+    jobs: int,
+    progress: Progress,
+    notify: Notify,
+) -> None:
     told: set[str] = set()
 
     def tell(notes: list[str]) -> None:
@@ -38,15 +48,15 @@ def complete(
         told.update(notes)
 
     if jobs == 1:
-        for number, wanted in enumerate(by_run.values(), 1):
-            tell(_do(wanted, work, _headed(f"Run {number} of {len(by_run)}", progress)))
+        for number, job in enumerate(by_run.items(), 1):
+            tell(_do(*job, work, _headed(f"Run {number} of {len(by_run)}", progress)))
         return
     others = set(multiprocessing.active_children())
     threads = max(1, parallel.cores() // jobs)
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(jobs, context, torch.set_num_threads, (threads,)) as pool:
         try:
-            futures = [pool.submit(_do, wanted, work) for wanted in by_run.values()]
+            futures = [pool.submit(_do, *job, work) for job in by_run.items()]
             for done, future in enumerate(as_completed(futures), 1):
                 tell([] if future.exception() else future.result())
                 progress("Runs finished", done, len(futures))
@@ -85,11 +95,12 @@ def _headed(heading: str, progress: Progress) -> Progress:
     return lambda stage, done, total: progress(f"{heading}. {stage}", done, total)
 
 
-def _do(tests: list[Test], work: Path, progress: Progress = silent) -> list[str]:
+def _do(
+    run: Run | Shipped, tests: list[Test], work: Path, progress: Progress = silent
+) -> list[str]:
     """Train one run and test it. Returns what the user should be told."""
-    run, notes = tests[0].run, list[str]()
-    model = run.model(work)
-    if not model.exists():
+    notes = list[str]()
+    if isinstance(run, Run) and not (model := run.model(work)).exists():
         try:
             train(run.recipe, run.photos.paths, model, progress=progress, notify=notes.append)
         except UsageError as error:
@@ -97,7 +108,7 @@ def _do(tests: list[Test], work: Path, progress: Progress = silent) -> list[str]
     for test in tests:
         journal = test.result(work).with_suffix(".journal")
         evaluation = evaluate(
-            [Subject(model=model, ones=test.ones)],
+            [run.subject(work, test.ones)],
             test.photos.paths,
             limit=test.limit,
             vgg="vgg" in test.slow_measures,
@@ -106,7 +117,6 @@ def _do(tests: list[Test], work: Path, progress: Progress = silent) -> list[str]
             progress=progress,
             notify=notes.append,
         )
-        with writing(test.result(work), force=True) as file:
-            file.write(json.dumps(evaluation["results"][0]).encode())
+        test.write(work, evaluation["results"][0])
         journal.unlink()
     return notes

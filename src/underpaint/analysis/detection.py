@@ -1,0 +1,115 @@
+"""The shipped detectors, and their verdict on one photo."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from underpaint.analysis.ensemble import Ensemble
+from underpaint.embedding.network import receiver
+from underpaint.photos.jpeg.cover import read_coefficients
+from underpaint.photos.photo import Photo
+
+SHIPPED = Path(__file__).parent / "shipped"
+LEAST_SIDE = 128
+WINDOW = 256
+BLIND_SPOTS = (
+    "Nothing found is no proof that nothing is there. These detectors miss small messages, and "
+    "changes placed by cost (hill, mipod, ut-gan, j-uniward) unless there are very many. They do "
+    "not look in metadata or appended data. Screenshots, drawings and heavily processed photos "
+    "can raise false alarms."
+)
+
+_WINDOWS_A_SIDE = 3
+_MOST_JPEG_SIDE = 1536
+_SIGNS = {
+    "header": "the header of Underpaint's networks",
+    "lsb": "replaced lowest bits",
+    "colour": "added noise",
+    "grey": "added noise",
+    "jpeg": "changed JPEG coefficients",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Literal["stego", "nothing found", "cannot tell"]
+    score: float | None
+    """The highest of the scores."""
+    scores: dict[str, float]
+    """By detector: 0 for a typical untouched photo, and 1 at the alarm."""
+    reason: str
+
+
+def examine(photo: Photo) -> Finding:
+    scores = {name: round(_scaled(name, value), 3) for name, value in statistics(photo).items()}
+    if photo.jpeg is None and receiver.find(photo):
+        # No photo has a codeword there by chance.
+        scores = {"header": max(10.0, *scores.values(), 0), **scores}
+    if not scores:
+        small = min(photo.pixels.shape[:2]) < LEAST_SIDE
+        cause = (
+            f"it is under {LEAST_SIDE} pixels a side"
+            if small
+            else "this kind of JPEG cannot be opened"
+        )
+        return Finding("cannot tell", None, scores, cause)
+    signs = [_SIGNS[name] for name, score in scores.items() if score >= 1]
+    return Finding(
+        "stego" if signs else "nothing found", max(scores.values()), scores, "; ".join(signs)
+    )
+
+
+def statistics(photo: Photo) -> dict[str, float]:
+    """Each on its detector's own scale."""
+    from underpaint.analysis.weighted_stego import replaced_share
+
+    if (described := features(photo)) is None:
+        return {}
+    kind, values = described
+    found = {kind: float(_ensemble(kind).scores([values])[0])}
+    return found if kind == "jpeg" else {"lsb": replaced_share(photo.pixels), **found}
+
+
+def features(photo: Photo) -> tuple[str, NDArray[np.float32]] | None:
+    """The kind of photo, and what its ensemble reads. Of a large photo, only parts are read."""
+    from underpaint.analysis import dctr, rich_model
+
+    if min(photo.pixels.shape[:2]) < LEAST_SIDE:
+        return None
+    if photo.jpeg is not None:
+        if (jpeg := read_coefficients(photo)) is None:
+            return None
+        corner = (
+            max(0, size - _MOST_JPEG_SIDE) // 2 for size in (jpeg.frame.height, jpeg.frame.width)
+        )
+        return "jpeg", dctr.features(jpeg.cropped(*corner, side=_MOST_JPEG_SIDE))
+    corners = product(*map(_starts, photo.pixels.shape[:2]))
+    found = [rich_model.features(photo.cropped(*corner, side=WINDOW).pixels) for corner in corners]
+    return "colour" if photo.channels == 3 else "grey", np.mean(found, axis=0)
+
+
+def _starts(size: int) -> list[int]:
+    count = max(1, min(_WINDOWS_A_SIDE, size // WINDOW))
+    return [max(0, (2 * n + 1) * size // (2 * count) - WINDOW // 2) for n in range(count)]
+
+
+def _scaled(name: str, statistic: float) -> float:
+    typical, alarm = _calibration()[name]
+    return (statistic - typical) / (alarm - typical)
+
+
+@cache
+def _calibration() -> dict[str, tuple[float, float]]:
+    levels = json.loads((SHIPPED / "calibration.json").read_text())["detectors"]
+    return {name: (each["typical"], each["alarm"]) for name, each in levels.items()}
+
+
+@cache
+def _ensemble(kind: str) -> Ensemble:
+    return Ensemble.load(SHIPPED / f"{kind}.npz")

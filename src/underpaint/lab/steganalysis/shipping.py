@@ -1,0 +1,126 @@
+"""Training the detectors of `underpaint detect`.
+
+python -m underpaint.lab.steganalysis.shipping OUTPUT_FOLDER PHOTOS...
+"""
+
+import io
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from underpaint import parallel
+from underpaint.analysis import detection
+from underpaint.analysis.weighted_stego import replaced_share
+from underpaint.files import writing
+from underpaint.lab.evaluation.subject import Subject
+from underpaint.lab.steganalysis.fisher import Fisher
+from underpaint.photos.crops import crops
+from underpaint.photos.folders import some_photos_in
+from underpaint.photos.jpeg.cover import read_coefficients
+from underpaint.photos.photo import Photo
+from underpaint.photos.reading import read_photo
+
+FALSE_ALARMS = 0.003
+"""Of each detector, on photos that it was not trained on. A photo meets at most two."""
+
+_FOLDS = 4
+_NETWORKS = ("chat-gan", "chat-gan-phase", "afhs-gan")
+# Methods, each with the least and the most bits per sample.
+_IN_PIXELS = [*((name, 0.2, 0.6) for name in _NETWORKS), ("lsb", 0.2, 1), ("hill", 0.7, 1.3)]
+_IN_JPEG = [("f5", 0.3, 0.9), ("j-uniward", 0.3, 0.9)]
+"""For these, in bits per nonzero coefficient."""
+
+
+class _Pair(NamedTuple):
+    kind: str
+    source: int
+    cover: NDArray[np.float32]
+    stego: NDArray[np.float32]
+    replaced: float | None
+
+
+def ship(folders: Sequence[Path], output: Path) -> None:
+    paths, by_kind = some_photos_in(folders), defaultdict[str, list[_Pair]](list)
+    for pairs in parallel.each(lambda n: list(_pairs(read_photo(paths[n]), n)), len(paths)):
+        for pair in pairs:
+            by_kind[pair.kind].append(pair)
+    replaced = [p.replaced for pairs in by_kind.values() for p in pairs if p.replaced is not None]
+    levels = {"lsb": _levels(np.array(replaced))}
+    for kind, pairs in by_kind.items():
+        sources, covers, stegos = (np.array([pair[n] for pair in pairs]) for n in (1, 2, 3))
+        fisher, unseen = Fisher(covers, stegos, sources, 0), np.empty((2, len(pairs)))
+        size = fisher.best_size()
+        with writing(output / f"{kind}.npz", force=True) as file:
+            fisher.ensemble(size).save(file)
+        for fold in range(_FOLDS):
+            out = sources % _FOLDS == fold
+            ensemble = Fisher(covers[~out], stegos[~out], sources[~out], fold).ensemble(size)
+            unseen[:, out] = ensemble.scores(covers[out]), ensemble.scores(stegos[out])
+        levels[kind] = _levels(unseen[0])
+        levels[kind]["found"] = round(float(np.mean(unseen[1] >= levels[kind]["alarm"])), 3)
+    data = {"folders": [folder.name for folder in folders], "photos": len(paths)}
+    with writing(output / "calibration.json", force=True) as file:
+        file.write(json.dumps({**data, "detectors": levels}, indent=2).encode() + b"\n")
+
+
+def _levels(of_covers: NDArray[np.float64]) -> dict[str, float]:
+    typical, alarm = np.quantile(of_covers, [0.5, 1 - FALSE_ALARMS]).round(4).tolist()
+    return {"typical": typical, "alarm": alarm, "covers": len(of_covers)}
+
+
+def _pairs(photo: Photo, source: int) -> Iterator[_Pair]:
+    rng = np.random.default_rng(source)
+    for cover in _covers(photo, rng):
+        choices = _IN_PIXELS if cover.jpeg is None else _IN_JPEG
+        method, least, most = choices[rng.integers(len(choices))]
+        if jpeg := read_coefficients(cover):
+            units = np.count_nonzero(jpeg.real[:, 1:])
+        else:
+            units = cover.pixels.size
+        subject = Subject(method, min_psnr=25, size=int(rng.uniform(least, most) * units / 8))
+        done = subject.stego(cover, [source])
+        described = [detection.features(each) for each in (cover, done.photo if done else cover)]
+        if done and described[0] and described[1] and described[0][0] == described[1][0]:
+            replaced = None if jpeg else replaced_share(cover.pixels)
+            yield _Pair(described[0][0], source, described[0][1], described[1][1], replaced)
+
+
+def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:
+    """As photos come: as they are, shrunk, enlarged, in grey, and through several JPEG settings."""
+
+    def piece(image: Image.Image) -> Photo:
+        pieces = crops(read_photo(image), detection.WINDOW, 2)
+        return pieces[rng.integers(len(pieces))]
+
+    def resized(low: float, high: float) -> Image.Image:
+        scale = max(rng.uniform(low, high), detection.WINDOW / min(image.size))
+        size = round(scale * image.width), round(scale * image.height)
+        return image.resize(size, rng.choice([Image.Resampling.BICUBIC, Image.Resampling.LANCZOS]))
+
+    def compressed(image: Image.Image) -> Photo:
+        quality, subsampling = int(rng.integers(60, 99)), int(rng.choice([0, 1, 2, 2]))
+        image.save(file := io.BytesIO(), "jpeg", quality=quality, subsampling=subsampling)
+        return crops(read_photo(file.getvalue()), 2 * detection.WINDOW, keep_jpeg=True)[0]
+
+    image = photo.image()
+    # Photos that were never a JPEG are the rarer, so more is taken from them.
+    for _ in range(1 if photo.jpeg else 2):
+        versions = [image, resized(0.45, 0.8) if rng.random() < 0.75 else resized(1.2, 2)]
+        yield from map(piece, versions)
+        yield piece(versions[rng.integers(2)].convert("L"))
+        yield compressed(versions[1] if photo.jpeg and rng.random() < 0.8 else image)
+    if photo.jpeg:
+        yield photo
+    else:
+        yield compressed(image.convert("L"))
+
+
+if __name__ == "__main__":
+    ship([Path(folder) for folder in sys.argv[2:]], Path(sys.argv[1]))
