@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 SHIPPED := $(patsubst src/underpaint/lab/recipes/shipped/%.toml,build/models/%.model,\
 	$(wildcard src/underpaint/lab/recipes/shipped/*.toml))
 
-.PHONY: demo test lint install-check bench models
+.PHONY: demo test lint install-check bench models detectors
 
 demo: .venv/.base
 	$(BIN)/python examples/demo.py
@@ -21,11 +21,15 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python tests/install_check.py
 
-# These two need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
+# These three need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
 bench: .venv/.dev
-	for name in capacity damage round_trips speed; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in capacity coding damage detect peers round_trips security speed; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 models: $(SHIPPED)
+
+detectors: .venv/.dev
+	mkdir -p build/detectors
+	$(BIN)/python -m underpaint.lab.steganalysis.shipping build/detectors "$(UNDERPAINT_PHOTOS)"/train/*
 
 build/models/%.model: src/underpaint/lab/recipes/shipped/%.toml | .venv/.dev
 	mkdir -p $(@D)
@@ -40,4 +44,5 @@ $(BIN)/pip:
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) ".[train,dev]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps sealwatch
 	touch $@

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from benchmarks.common import METHODS, folder, record, shown
+from benchmarks.common import NETWORKS, folder, record, shown
 from underpaint.lab.evaluation import Subject, evaluate
 
 DATA_SETS = ("coco", "kodak", "div2k", "bossbase")
@@ -27,7 +27,7 @@ def measure(data_set: str, method: str, floor: float) -> dict:
 if __name__ == "__main__":
     rows = [
         shown(measure(data_set, method, floor))
-        for data_set, method in product(DATA_SETS, METHODS)
+        for data_set, method in product(DATA_SETS, NETWORKS)
         for floor in FLOORS.get(method, CHAT_GAN_FLOORS)
     ]
     record("capacity", rows)

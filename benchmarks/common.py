@@ -13,8 +13,9 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
 
-METHODS = [method.name for method in underpaint.methods()]
+NETWORKS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
 SIDE = 256
+RESULTS = Path(__file__).parent / "results"
 
 
 def folder(name: str) -> Path:
@@ -52,7 +53,7 @@ def round_trip(cover: Image.Image, data: bytes, password=None, **options):
 
 def record(name: str, rows: list[dict]) -> None:
     machine = {"machine": platform.machine(), "cores": os.cpu_count()}
-    path = Path(__file__).parent / "results" / f"{name}.json"
+    path = RESULTS / f"{name}.json"
     path.write_text(json.dumps({**machine, "results": rows}, indent=2) + "\n")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 import underpaint
-from benchmarks.common import METHODS, centre, photos, record, saved, shown
+from benchmarks.common import NETWORKS, centre, photos, record, saved, shown
 
 TRIALS = 100
 
@@ -47,4 +47,4 @@ if __name__ == "__main__":
         ("half of capacity, COCO crops", [centre(path) for path in photos("val/coco")], half),
         ("1 kB, CLIC photos", [Image.open(path) for path in photos("val/clic")], lambda *_: 1000),
     ]
-    record("damage", [shown(measure(method, *case)) for case in cases for method in METHODS])
+    record("damage", [shown(measure(method, *case)) for case in cases for method in NETWORKS])

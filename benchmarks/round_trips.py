@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 import underpaint
-from benchmarks.common import METHODS, photos, record, round_trip, shown
+from benchmarks.common import NETWORKS, photos, record, round_trip, shown
 
 TRIPS = 1000
 
@@ -32,7 +32,7 @@ def main() -> None:
     paths = [path for name in ("coco", "kodak", "div2k") for path in photos(f"val/{name}")]
     while outcomes["exact"] + outcomes["lost_or_refused"] < TRIPS:
         cover = varied_cover(paths[rng.integers(len(paths))], rng)
-        options = {"method": str(rng.choice(METHODS)), "min_psnr": rng.uniform(35, 54)}
+        options = {"method": str(rng.choice(NETWORKS)), "min_psnr": rng.uniform(35, 54)}
         if not (room := underpaint.capacity(cover, **options).bytes):
             outcomes["covers_without_room"] += 1
             continue

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import METHODS, folder, record, shown
+from benchmarks.common import NETWORKS, folder, record, shown
 
 
 def timed(*arguments: object) -> tuple[float, float, bytes]:
@@ -45,7 +45,7 @@ def measure(cover: Path, method: str, size: int, repeats: int, work: Path) -> di
 def main() -> None:
     cover, rows = folder("val/large") / "pixel6pro_park.jpg", []
     with tempfile.TemporaryDirectory() as work:
-        for method in METHODS:
+        for method in NETWORKS:
             seconds, _, output = timed("capacity", cover, "--method", method)
             room = json.loads(output)[0]["bytes"]
             rows.append(shown({"method": method, "capacity_seconds": round(seconds, 2)}))

@@ -51,18 +51,14 @@ def check(source, work):
     message = os.urandom(5000)
     options = {"cwd": work, "env": {**os.environ, "UNDERPAINT_PASSWORD": "elsewhere"}}
     underpaint = [*offline(), python, "-c", NO_SOCKETS]
-    for method in ("chat-gan", "chat-gan-phase", "afhs-gan"):
-        hide = [
-            "hide",
-            ROOT / "examples/photos/coffee.png",
-            "--method",
-            method,
-            "-o",
-            f"{method}.png",
-        ]
-        run(*underpaint, *hide, input=message, **options)
-        revealed = run(*underpaint, "reveal", f"{method}.png", stdout=subprocess.PIPE, **options)
+    for method in ("chat-gan", "afhs-gan", "hill", "ut-gan", "j-uniward"):
+        stego = f"{method}.{'jpg' if method == 'j-uniward' else 'png'}"
+        hide = ["hide", ROOT / "examples/photos/coffee.png", "--method", method, "-o", stego]
+        run(*underpaint, *hide, "--min-psnr", "35", input=message, **options)
+        revealed = run(*underpaint, "reveal", stego, stdout=subprocess.PIPE, **options)
         assert revealed.stdout == message
+    found = run(*underpaint, "detect", "chat-gan.png", stdout=subprocess.PIPE, **options)
+    assert b"stego" in found.stdout
     print(f"Works when installed from {source}")
 
 

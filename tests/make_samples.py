@@ -20,12 +20,13 @@ SAMPLES = Path(__file__).parent / "samples"
 COFFEE = Image.open(Path(__file__).parents[1] / "examples/photos/coffee.png")
 COVER = COFFEE.crop((200, 150, 330, 230))
 INDEX = SAMPLES / "index.json"
+PHASE = {"method": "chat-gan-phase"}
 index = json.loads(INDEX.read_text()) if INDEX.exists() else {}
 
 
 def keep(file, image, password, **outcome):
     if file not in index:
-        image.save(SAMPLES / file, optimize=True)
+        image.save(SAMPLES / file, **({"optimize": True} if isinstance(image, Image.Image) else {}))
         index[file] = {"password": password, **outcome}
 
 
@@ -45,23 +46,37 @@ for file, data, name in (
     ("password-lzma.png", "".join(f"{n}\n" for n in range(3000)).encode(), "numbers.txt"),
     ("password-empty.png", b"", None),
 ):
-    image = underpaint.hide(COVER, data, password="caf\u00e9", name=name).image
+    image = underpaint.hide(COVER, data, password="caf\u00e9", name=name, **PHASE).image
     keep_message(file, image, "caf\u00e9", data, name)
 
 round_cover = COVER.copy()
 round_cover.putalpha(Image.radial_gradient("L").resize(COVER.size).point(lambda v: 255 * (v < 170)))
-image = underpaint.hide(round_cover, b"round", password=None).image
+image = underpaint.hide(round_cover, b"round", password=None, **PHASE).image
 keep_message("transparent.png", image, None, b"round")
 
 blocks = bytes(np.random.default_rng(0).bytes(36_000))
-image = underpaint.hide(Image.new("RGB", (260, 200), "teal"), blocks, password=None).image
+image = underpaint.hide(Image.new("RGB", (260, 200), "teal"), blocks, password=None, **PHASE).image
 keep_message("two-blocks.png", image, None, blocks)
 
 full = np.random.default_rng(0).bytes(underpaint.capacity(COVER).bytes)
-image = underpaint.hide(COVER, full, password="right").image
+image = underpaint.hide(COVER, full, password="right", **PHASE).image
 keep("wrong-password.png", image, "wrong", error="NoMessageError")
 image.paste("white", (0, 0, 130, 10))
 keep("damaged.png", image, "right", error="DamagedError")
 keep("untouched.png", COVER, "right", error="NoMessageError")
+
+for method, share in (
+    ("hill", 1),
+    ("mipod", 0.01),
+    ("ut-gan", 0.2),
+    ("lsb", 0.6),
+    ("j-uniward", 0.2),
+    ("f5", 0.3),
+):
+    options = {"method": method, "min_psnr": 30}
+    data = np.random.default_rng(0).bytes(int(share * underpaint.capacity(COVER, **options).bytes))
+    stego = underpaint.hide(COVER, data, password="right", **options)
+    keep_message(f"{method}.{stego.format}", stego, "right", data)
+keep("wrong-password.jpg", stego, "wrong", error="NoMessageError")
 
 INDEX.write_text(json.dumps(index, indent=2) + "\n")

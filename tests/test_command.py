@@ -69,13 +69,17 @@ def test_json(run):
 @pytest.mark.parametrize("command", [("methods",), ("capacity", "cover.png")])
 def test_every_method_is_listed(run, command):
     lines = run(*command).stdout.decode().splitlines()
-    assert [line.split()[0] for line in lines] == ["chat-gan", "chat-gan-phase", "afhs-gan"]
+    assert [line.split()[0] for line in lines] == [
+        *("chat-gan", "chat-gan-phase", "afhs-gan", "hill", "mipod"),
+        *("ut-gan", "lsb", "j-uniward", "f5"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("arguments", "status", "cause"),
     [
-        ("hide cover.png --text a -o out.jpg", 2, "destroy"),
+        ("hide cover.png --text a -o out.jpg --method hill", 2, "destroy"),
+        ("hide cover.png --text a -o out.gif", 2, "destroy"),
         ("hide cover.png cover.png --text a", 2, "not both"),
         ("hide cover.png --text a --method nope", 2, "chat-gan-phase"),
         ("reveal cover.png", 3, "no message"),
@@ -88,6 +92,9 @@ def test_every_method_is_listed(run, command):
         ("hide cover.png --text a --model cover.png", 6, "not a usable model"),
         ("evaluate . --method nope", 2, "afhs-gan"),
         ("evaluate . --min-psnr nan", 2, "from 0 to 200"),
+        ("evaluate . --bpp -1", 2, "bits per pixel"),
+        ("evaluate . --detector-train .", 2, "needs --detector"),
+        ("detect missing.png", 6, "missing.png"),
         ("evaluate nowhere", 6, "no folder"),
         ("evaluate . --model cover.png", 6, "not a usable model"),
         ("evaluate . -o nowhere/report.html", 6, "no folder"),
@@ -172,7 +179,7 @@ def test_an_interruption_while_writing_leaves_no_file(run, interruption):
 
 def test_hiding_imports_nothing_from_the_train_extra(run):
     imports = run("hide", "cover.png", "--text", "a", PYTHONPROFILEIMPORTTIME="1").stderr
-    assert b"onnxruntime" in imports
+    assert b"numba" in imports
     assert not re.search(rb" (torch|matplotlib|jinja2|scipy\.special|huggingface_hub)\n", imports)
 
 

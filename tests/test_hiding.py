@@ -1,4 +1,4 @@
-"""The library's promises, through saved PNG files."""
+"""The networks' promises, through saved PNG files."""
 
 import io
 import re
@@ -21,11 +21,13 @@ each_method = pytest.mark.parametrize("method", METHODS)
 
 def hidden(cover, data, password=None, **options):
     """The pixels of the saved file."""
+    options = options if "model" in options else {"method": "chat-gan-phase"} | options
     underpaint.hide(cover, data, password=password, **options).save(file := io.BytesIO())
     return np.array(Image.open(file))
 
 
 def fills(cover, rng, min_psnr=40, **options):
+    options = {"method": "chat-gan-phase"} | options
     room = underpaint.capacity(cover, min_psnr=min_psnr, **options)
     data = rng.bytes(room.bytes)
     stego = hidden(cover, data, name="n" * 64, min_psnr=min_psnr, **options)
@@ -172,7 +174,7 @@ def test_the_same_message_never_looks_the_same(colour):
 def test_a_result_that_does_not_read_back_is_never_returned(colour, monkeypatch):
     monkeypatch.setattr(Body, "write", lambda *_: colour.copy())
     with pytest.raises(underpaint.DoesNotFitError):
-        underpaint.hide(colour, b"lost", password=None)
+        underpaint.hide(colour, b"lost", password=None, method="chat-gan")
 
 
 def test_too_large_gives_both_sizes_and_a_remedy_that_works(colour, rng):
@@ -197,7 +199,7 @@ def test_a_tiny_or_invisible_cover_does_not_fit(shape):
 
 @pytest.mark.parametrize(
     "options",
-    [{"password": ""}, {"method": "lsd"}, {"min_psnr": float("nan")}, {"format": "jpg"}],
+    [{"password": ""}, {"method": "lsd"}, {"min_psnr": float("nan")}, {"format": "gif"}],
 )
 def test_a_bad_request_is_a_usage_error(colour, options):
     with pytest.raises(underpaint.UsageError):

@@ -25,5 +25,6 @@ def test_a_sample_has_its_outcome(file):
         assert hashlib.sha256(message.data).hexdigest() == sample["sha256"]
 
 
-def test_every_shipped_model_has_a_sample():
+def test_every_method_and_shipped_model_has_a_sample():
+    assert all(any(file.startswith(m.name) for file in INDEX) for m in underpaint.methods())
     assert {f"{model.name}.png" for model in shipped_models()} <= set(INDEX)

@@ -62,7 +62,6 @@ def _count(rows: Plane, basis: Plane, counts: NDArray[np.float64]) -> None:
                     size = np.int32(min(abs(total) + np.float32(0.5), np.float32(_BINS - 1)))
                     packed[x] += 1 << _FIELD * size
             for x in range(width):
-                for size in range(_BINS):
-                    counts[frequency, phase, x & 7, size] += (
-                        packed[x] >> _FIELD * size & (1 << _FIELD) - 1
-                    )
+                for level in range(_BINS):
+                    count = packed[x] >> _FIELD * level & (1 << _FIELD) - 1
+                    counts[frequency, phase, x & 7, level] += count

@@ -85,12 +85,12 @@ def features(photo: Photo) -> tuple[str, NDArray[np.float32]] | None:
     if photo.jpeg is not None:
         if (jpeg := read_coefficients(photo)) is None:
             return None
-        corner = (
+        top, left = (
             max(0, size - _MOST_JPEG_SIDE) // 2 for size in (jpeg.frame.height, jpeg.frame.width)
         )
-        return "jpeg", dctr.features(jpeg.cropped(*corner, side=_MOST_JPEG_SIDE))
-    corners = product(*map(_starts, photo.pixels.shape[:2]))
-    found = [rich_model.features(photo.cropped(*corner, side=WINDOW).pixels) for corner in corners]
+        return "jpeg", dctr.features(jpeg.cropped(top, left, _MOST_JPEG_SIDE))
+    corners = product(_starts(photo.pixels.shape[0]), _starts(photo.pixels.shape[1]))
+    found = [rich_model.features(photo.cropped(*corner, WINDOW).pixels) for corner in corners]
     return "colour" if photo.channels == 3 else "grey", np.mean(found, axis=0)
 
 

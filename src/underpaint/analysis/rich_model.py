@@ -30,7 +30,7 @@ class _Family(NamedTuple):
     mirror: list[int]
     """Of each, the one that does down a column what it does along a row."""
     submodels: dict[str, list[list[int]]]
-    """The sets that are scanned along rows. A name ending in h has a twin with the scans swapped."""
+    """The sets scanned along rows. A name ending in h has a twin with the scans swapped."""
 
 
 def _turned(members: list[int], count: int) -> list[list[int]]:
@@ -82,7 +82,8 @@ def features(pixels: Pixels) -> Features:
 
 def submodels(pixels: Pixels) -> dict[str, NDArray[np.float64]]:
     """Each sums to 1. Those of the colour part have names that end in c."""
-    planes, found = np.ascontiguousarray(pixels.transpose(2, 0, 1), np.int16), {}
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1), np.int16)
+    found: dict[str, NDArray[np.float64]] = {}
     for name, family in _FAMILIES.items():
         found |= {
             f"{name}_{kind}": counts / counts.sum() for kind, counts in _counted(planes, family)
@@ -92,7 +93,7 @@ def submodels(pixels: Pixels) -> dict[str, NDArray[np.float64]]:
 
 def _counted(
     planes: NDArray[np.int16], family: _Family
-) -> Iterator[tuple[str, NDArray[np.float64]]]:
+) -> Iterator[tuple[str, NDArray[np.number]]]:
     taps = srm.kernels()[family.kernels]
     taps = taps if taps[:, [0, -1]].any() else taps[:, 1:-1, 1:-1]
     residuals = np.stack([_residuals(planes, each.astype(np.int16)) for each in taps])

@@ -30,6 +30,6 @@ def _sums(plane: Pixels) -> tuple[float, float]:
             variance = (north**2 + south**2 + west**2 + east**2) / 4 - mean**2
             # Where the photo is clipped, its samples lie to one side of their prediction.
             weight = (2 < mean < 253) / (_MODERATION + variance)
-            total += weight * (centre - 2 * mean + corners / 4) * (2.0 * (centre & 1) - 1)
-            weights += weight
+            total += float(weight * (centre - 2 * mean + corners / 4) * (2.0 * (centre & 1) - 1))
+            weights += float(weight)
     return total, weights

@@ -73,7 +73,7 @@ def steganalysis(command: Command) -> Command:
             default=Steganalysis.splits,
             show_default=True,
             metavar="N",
-            help=f"How often each detector is trained; a network, at most {Steganalysis.network_splits} times.",
+            help=f"Trainings of a detector; of a network, at most {Steganalysis.network_splits}.",
         ),
         folders("--detector-train", "detectors_training", "Photos to train the detectors on."),
     ):

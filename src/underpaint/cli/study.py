@@ -52,8 +52,8 @@ def study(
 ) -> None:
     """Run experiments from the two papers, and set the results beside theirs.
 
-    Each of NAMES is a study listed below, a group of them, or "all". By default a run takes about five
-    minutes of one core. Finished runs are reused, so the same command resumes.
+    Each of NAMES is a study listed below, a group of them, or "all". By default a run takes about
+    five minutes of one core. Finished runs are reused, so the same command resumes.
 
     \b
       underpaint study truncation --train coco/train --test coco/val -o truncation

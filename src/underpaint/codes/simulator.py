@@ -36,7 +36,7 @@ def multiplier(carried: Callable[[float], float], bits: float) -> float:
 
 
 def optimal_chances(costs: Floats, bits: float) -> Floats:
-    """``costs`` has shape (..., changes): one for a binary code, and +1 and -1 for a ternary one."""
+    """``costs`` has shape (..., changes): one for a binary code; +1 and -1 for a ternary one."""
     return chances(costs * multiplier(lambda x: entropy(chances(x * costs)).sum(), bits))
 
 

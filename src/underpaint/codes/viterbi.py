@@ -46,8 +46,7 @@ def _differences(base: int, count: int) -> NDArray[np.int32]:
     return np.asarray((digits[None] - digits[:, None]) % base @ weights, np.int32)
 
 
-@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
-def _step(
+def _emitted_step(
     _: Any, base: Any, old: Any, new: Any, won: Any, lines: Any, lane: Any, prices: Any
 ) -> Any:
     """new[s] = min over e of old[s - e·column] + prices[e - 1], saturating, with no price at e = 0.
@@ -64,7 +63,7 @@ def _step(
         source, target, choices, earlier, paid = (
             context.make_array(signature.args[n])(context, code, values[n]) for n in (1, 2, 3, 4, 6)
         )
-        add = cgutils.get_or_insert_function(
+        add = cgutils.get_or_insert_function(  # type: ignore[no-untyped-call]
             code.module, ir.FunctionType(vector, [vector] * 2), f"llvm.uadd.sat.v{LANES}i16"
         )
 
@@ -106,6 +105,9 @@ def _step(
     return types.void(base, old, new, won, lines, lane, prices), emit
 
 
+_step: Any = intrinsic(prefer_literal=True)(_emitted_step)
+
+
 @kernel
 def search(
     prices: NDArray[np.uint16],
@@ -116,7 +118,7 @@ def search(
     digits: NDArray[np.uint16],
     changes: NDArray[np.uint8],
 ) -> bool:
-    """Fill ``changes`` with the cheapest whose syndrome is ``wanted``. Row i's run stops at ends[i]."""
+    """Fill ``changes`` with the cheapest of syndrome ``wanted``. Row i's run stops at ends[i]."""
     samples, base = len(prices), prices.shape[1] + 1
     height, states = digits.shape
     old, new = _aligned(states), _aligned(states)

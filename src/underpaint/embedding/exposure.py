@@ -23,7 +23,7 @@ _LOW_FROM, _EXPOSED_UNDER = 0.4, 0.2
 class Exposure:
     level: Literal["low", "moderate", "exposed"]
     detection_error: float | None
-    """Estimated for our best detector, where 0.5 is a guess. None where no statistics are needed."""
+    """Estimated for our best detector; a guess has 0.5. None if it is exposed in any case."""
     reason: str
 
 

@@ -17,7 +17,7 @@ def crops(photo: Photo, side: int, a_side: int = 1, *, keep_jpeg: bool = False) 
         return [photo if keep_jpeg else photo.with_pixels(photo.pixels)]
     jpeg = read_coefficients(photo) if keep_jpeg else None
     sizes = (jpeg.frame.height, jpeg.frame.width) if jpeg else photo.pixels.shape[:2]
-    corners = product(*(_starts(size, side, a_side) for size in sizes))
+    corners = product(_starts(sizes[0], side, a_side), _starts(sizes[1], side, a_side))
     if jpeg is None:
         return [photo.cropped(*corner, side) for corner in corners]
     return [

@@ -65,5 +65,5 @@ def _wiener(padded: NDArray[np.uint8], noise: np.float32, residual: Plane) -> fl
             variance = quarter * (a * a + b * b + c * c + d * d) - centre * centre
             residual[y, x] = (a - centre) * noise / max(variance, noise)
             line += variance
-        total += line
+        total += float(line)
     return total / residual.size

@@ -13,7 +13,7 @@ from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header
 from underpaint.embedding.network.planning import Option, Setting
 from underpaint.embedding.network.tiles import Tiles
-from underpaint.embedding.network.trial import Draw, Trial, run_trial
+from underpaint.embedding.network.trial import Draw, Trial, bare_photo, run_trial
 from underpaint.envelope.keys import TAG_BYTES, Key
 from underpaint.errors import UsageError
 from underpaint.models.model import Model
@@ -63,6 +63,14 @@ class NetworkMethod:
             return NetworkFilling(*planning.unscaled(options[0]), min_psnr=0)
         setting, size = planning.fullest(options, min_psnr or 0, progress)
         return NetworkFilling(setting, size, min_psnr or 0) if setting else None
+
+    def bare(self, cover: Photo, min_psnr: float | None, draw: Draw) -> Photo | None:
+        """The stego photo of the filling's trial. With no floor, that takes no survey."""
+        if min_psnr is None and (options := self._options(cover)):
+            tiles = options[0].tiles
+            return bare_photo(Setting(options[0], tiles.count, tiles.area, 1, 1), draw)
+        filling = self.filling(cover, min_psnr)
+        return None if filling is None else bare_photo(filling.setting, draw)
 
     def _options(self, cover: Photo) -> list[Option]:
         """In order of preference. Grey stored as RGB takes colour if grey leaves no reserve."""

@@ -31,13 +31,20 @@ class Trial:
     generator_seconds: float
 
 
+def bare_photo(setting: Setting, draw: Draw) -> Photo:
+    """The stego photo of a trial, without the reading."""
+    tiles, model = setting.option.tiles, setting.option.model
+    bits = draw((setting.tiles, model.card.depth, setting.pixels))
+    return tiles.photo.with_pixels(Channel(tiles, model, SURVEY_KEY).written(bits, setting.gain))
+
+
 def run_trial(setting: Setting, draw: Draw) -> Trial:
     tiles, model, pixels = setting.option.tiles, setting.option.model, setting.pixels
     channel, cover = Channel(tiles, model, SURVEY_KEY), tiles.photo
     bits = draw((setting.tiles, model.card.depth, pixels))
 
     start = time.perf_counter()
-    stego = channel.written(bits, setting.gain)
+    stego = bare_photo(setting, lambda _: bits).pixels
     seconds = time.perf_counter() - start
 
     def read(index: int) -> tuple[int, int, float]:

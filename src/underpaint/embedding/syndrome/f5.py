@@ -76,7 +76,8 @@ class F5Body:
 
     def _changes(self, bits: int) -> float:
         """In a group, on average, with those that come to nothing."""
-        return (1 - 2**-bits) / (1 - float(self._ones) * (1 - 2**-bits))
+        needed = 1 - 0.5**bits
+        return needed / (1 - float(self._ones) * needed)
 
     def _room(self, bits: int) -> int:
         return int(self._usable / (2**bits - 1 + self._ones * self._changes(bits)) * bits) // 8

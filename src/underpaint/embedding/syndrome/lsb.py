@@ -16,7 +16,7 @@ _STRETCH = 1 << 18
 
 
 class LsbBody:
-    """One bit is plain replacement. With more, a sample takes the nearest value that spells them."""
+    """One bit is plain replacement. With more, a sample takes the nearest value to spell them."""
 
     code: ClassVar[int] = 1
 

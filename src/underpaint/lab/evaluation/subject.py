@@ -16,8 +16,8 @@ from underpaint import api
 from underpaint.codes.ldpc import Bits
 from underpaint.embedding import extraction, registry
 from underpaint.embedding.method import Embedding, Method
-from underpaint.embedding.network.sender import NetworkFilling, NetworkMethod
-from underpaint.embedding.network.trial import Trial
+from underpaint.embedding.network.sender import NetworkMethod
+from underpaint.embedding.network.trial import Draw, Trial
 from underpaint.envelope.keys import SALT_BYTES, Key
 from underpaint.envelope.message import Message, pack, unpack
 from underpaint.errors import DamagedError, UsageError
@@ -62,7 +62,7 @@ class Subject:
 
     @property
     def floor(self) -> float | None:
-        unbound = self.own is not None and self._bare
+        unbound = self.own is not None and self._bare is not None
         return api.MIN_PSNR if self.min_psnr is None and not unbound else self.min_psnr
 
     @property
@@ -91,12 +91,11 @@ class Subject:
     def stego(self, cover: Photo, seed: Sequence[int]) -> Embedding | None:
         """What a detector is shown. None if the cover has no room."""
         rng = np.random.default_rng(seed)
-        if not self._bare:
+        if (network := self._bare) is None:
             return self._embedded(cover, self._message(cover, rng), rng)
-        if (filling := self._filling(cover)) is None:
+        if (photo := network.bare(cover, self.floor, self._draw(rng))) is None:
             return None
-        trial = self._trial(filling, rng)
-        return Embedding(trial.stego, psnr_of(mse_between(cover, trial.stego)), trial.model.name)
+        return Embedding(photo, psnr_of(mse_between(cover, photo)), network.name)
 
     def measured(self, cover: Photo, seed: int) -> tuple[Row, tuple[Photo, Photo] | None]:
         """With the cover and the stego photo whose quality was measured, unless there is no room.
@@ -106,7 +105,7 @@ class Subject:
         """
         rng, start = np.random.default_rng(seed), time.perf_counter()
         row: Row = {"measures": dict(_NOTHING)}
-        if not self._bare:
+        if (network := self._bare) is None:
             data = self._message(cover, rng)
             start = time.perf_counter()
             if (done := self._embedded(cover, data, rng)) is None:
@@ -114,10 +113,10 @@ class Subject:
             row["measures"] = self._delivered(cover, data, done, start)
             # A JPEG method's changes are told apart from its compressing the cover.
             pair, row["model"] = (self.untouched(cover), done.photo), done.model
-        elif (filling := self._filling(cover)) is None:
+        elif (filling := network.filling(cover, self.floor)) is None:
             return row, None
         else:
-            planning, trial = time.perf_counter() - start, self._trial(filling, rng)
+            planning, trial = time.perf_counter() - start, filling.trial(self._draw(rng))
             pair, row["model"] = (trial.cover, trial.stego), trial.model.name
             # A real message is encrypted, so its bits are never biased.
             row["measures"] = _bare(trial) | (_NOTHING if self.ones == 0.5 else {})
@@ -135,19 +134,17 @@ class Subject:
         return row, pair
 
     @property
-    def _bare(self) -> bool:
-        return isinstance(self.chosen, NetworkMethod) and self.bpp is None and self.size is None
+    def _bare(self) -> NetworkMethod | None:
+        """The network, if it is to be given bare bits."""
+        filled = self.bpp is None and self.size is None
+        return self.chosen if filled and isinstance(self.chosen, NetworkMethod) else None
 
-    def _filling(self, cover: Photo) -> NetworkFilling | None:
-        assert isinstance(self.chosen, NetworkMethod)
-        return self.chosen.filling(cover, self.floor)
-
-    def _trial(self, filling: NetworkFilling, rng: np.random.Generator) -> Trial:
+    def _draw(self, rng: np.random.Generator) -> Draw:
         def draw(shape: tuple[int, ...]) -> Bits:
             chance = rng.random(shape, np.float32) if self.ones == "varied" else self.ones
             return np.asarray(rng.random(shape, np.float32) < chance, np.uint8)
 
-        return filling.trial(draw)
+        return draw
 
     def _message(self, cover: Photo, rng: np.random.Generator) -> bytes:
         """Unless its size is given, as many random bytes as `capacity` would name."""

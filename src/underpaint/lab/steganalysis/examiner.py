@@ -56,7 +56,7 @@ class Examiner:
         for pairs, least in zip(found, [LEAST_PHOTOS, *[1] * len(found)], strict=False):
             if (count := len(set(pairs.sources))) < least:
                 raise UsageError(
-                    f"detection needs {least} or more photos that {subject.label} fits, and has {count}"
+                    f"detection needs {least} photos that {subject.label} fits, not {count}"
                 )
         return found
 

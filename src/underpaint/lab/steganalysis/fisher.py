@@ -11,7 +11,7 @@ Features = NDArray[np.float32]
 _SIZES = (50, 100, 200, 400, 800, 1600)
 _TRIAL_LEARNERS, _FEWEST, _MOST = 25, 54, 500
 _SETTLED = 0.005
-_RIDGE = 1e-3
+_RIDGE = 1e-2
 """On features of unit variance. Many are almost copies of each other."""
 
 
@@ -46,7 +46,8 @@ class Fisher:
         return self._grown(size, _MOST)[0]
 
     def _grown(self, size: int, most: int) -> tuple[Ensemble, float]:
-        votes, errors, learners = np.zeros((2, len(self._sources))), [], []
+        votes, errors = np.zeros((2, len(self._sources))), []
+        learners: list[tuple[NDArray[np.intp], Features, float]] = []
         while len(learners) < most:
             chosen = self._rng.permutation(self._usable)[:size]
             count = self._sources.max() + 1

@@ -37,7 +37,7 @@ def view(detector: str, photo: Photo, channels: int) -> View:
 
 
 class Covers:
-    """The crops of some photos, as one kind of method takes them. Copies of a photo count as one."""
+    """Crops of some photos, as one kind of method takes them. Copies of a photo count as one."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Covers:
                 photo = read_photo(paths[index])
                 pieces = crops(photo, side, a_side, keep_jpeg=like.chosen.format == "jpg")
                 wanted = [piece for piece in pieces if min(piece.pixels.shape[:2]) >= LEAST_SIDE]
-                source = int.from_bytes(hashlib.sha256(photo.pixels).digest()[:7])
+                source = int.from_bytes(hashlib.sha256(photo.pixels.data).digest()[:7])
                 return [(source, like.untouched(piece)) for piece in wanted]
             except (FileError, UsageError):
                 return []

@@ -81,7 +81,7 @@ def _pairs(photo: Photo, source: int) -> Iterator[_Pair]:
         choices = _IN_PIXELS if cover.jpeg is None else _IN_JPEG
         method, least, most = choices[rng.integers(len(choices))]
         if jpeg := read_coefficients(cover):
-            units = np.count_nonzero(jpeg.real[:, 1:])
+            units = int(np.count_nonzero(jpeg.real[:, 1:]))
         else:
             units = cover.pixels.size
         subject = Subject(method, min_psnr=25, size=int(rng.uniform(least, most) * units / 8))

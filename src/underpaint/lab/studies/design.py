@@ -82,7 +82,7 @@ class Study:
     slow_measures: tuple[Literal["vgg", "inception"], ...] = ("vgg",)
     """Those that its tests take. Studies that agree in this share their tests."""
     detectors: tuple[str, ...] = ()
-    """With these, its tests are steganalysis. It has no baseline, and its ranges are over splits."""
+    """With these, its tests are steganalysis. Its ranges are then over splits, not seeds."""
 
 
 def _lead(rows: Rows, pair: tuple[Side, Side], measure: str) -> float:

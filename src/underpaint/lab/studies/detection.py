@@ -1,4 +1,4 @@
-"""Doing a study's steganalysis. Detectors are trained once for a row, and tested on every folder."""
+"""A study's steganalysis. Detectors are trained once for a row, and tested on every folder."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -61,7 +61,7 @@ STUDIES = {
     "detection": _rivals("Detecting the networks", "CHAT-GAN, Table VIII", _ON_COCO, False),
     "secret-models": _study(
         "Classical methods, and the model as a key",
-        "CHAT-GAN, Table IX, at 1 bpp. The paper simulated the classical methods; here they carry real messages",
+        "CHAT-GAN, Table IX, at 1 bpp, with real messages where it simulated them",
         (*_ERRORS, "psnr", "ssim"),
         [
             *(
@@ -78,7 +78,7 @@ STUDIES = {
             for claim in (
                 Claim(f"A secret seed hinders {detector}", name, [(_SEED, _KNOWN)]),
                 Claim(
-                    f"With a secret truncation, CHAT-GAN is harder for {detector} than the classical methods",
+                    f"A secret truncation hinders {detector} more than classical methods do",
                     name,
                     above(_TRUNCATION, *_CLASSICAL),
                 ),

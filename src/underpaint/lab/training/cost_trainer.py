@@ -48,7 +48,8 @@ class CostTrainer(Run):
             chance = self.generator(cover)
         change = ut_gan.double_tanh(chance, batch["chance"])
         # The generator wants what the discriminator does not, so one pass serves both.
-        change.register_hook(lambda gradient: -recipe.adversarial_weight * gradient)
+        weight = -recipe.adversarial_weight
+        change = change.detach() + weight * (change - change.detach())
         of_covers, of_stegos = self._judge(torch.cat([cover, cover + change])).chunk(2)
         margins = torch.cat([-of_covers, of_stegos])
         # A small crop may be all sky, so those are held to the payload together.
@@ -62,7 +63,7 @@ class CostTrainer(Run):
         figures = [chance.mean(), (margins > 0).float().mean(), loss, loss.new_zeros(())]
         shared = [torch.stack(figures).detach()]
         for network in self._networks():
-            shared += [weight.grad for weight in network.parameters() if weight.grad is not None]
+            shared += [w.grad for w in network.parameters() if w.grad is not None]
             shared += [b for name, b in network.named_buffers() if "running_" in name]
         self.team.average(shared)
         for optimiser, full_rate in self._optimisers.items():

@@ -40,8 +40,11 @@ class JpegCover:
             raise UsageError(f"a JPEG has at most {MAX_SIDE:,} pixels a side; use .png")
         image = replace(photo, alpha=None).image()
         for quality, subsampling in _SETTINGS:
-            options = {"subsampling": subsampling} if image.mode == "RGB" else {}
-            image.save(file := io.BytesIO(), "jpeg", quality=quality, **options, **image.info)
+            sampling = subsampling if image.mode == "RGB" else -1
+            metadata = {"icc_profile": photo.profile, "exif": photo.exif or b""}
+            image.save(
+                file := io.BytesIO(), "jpeg", quality=quality, subsampling=sampling, **metadata
+            )
             mse = mse_between(photo, read_photo(file.getvalue()))
             if mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr):
                 break

@@ -55,7 +55,7 @@ def _scan(
                 blocks[block, 0] |= _bits(stream, at, 1) << shift
                 at += 1
             elif first == 0:
-                entry = np.int64(lookups[dc, _bits(stream, at, 16)])
+                entry = int(lookups[dc, _bits(stream, at, 16)])
                 size = entry & 255
                 if entry == 0 or size > 11:
                     return False
@@ -66,7 +66,7 @@ def _scan(
 
             index = max(first, 1)
             while index <= last and not empty:
-                entry = np.int64(lookups[ac, _bits(stream, at, 16)])
+                entry = int(lookups[ac, _bits(stream, at, 16)])
                 zeros, size, at = entry >> 4 & 15, entry & 15, at + (entry >> 8)
                 if entry == 0 or size > (1 if refining else 10):
                     return False

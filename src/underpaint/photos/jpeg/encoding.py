@@ -46,7 +46,7 @@ def _tokens(
     shift: int,
     refining: bool,
 ) -> int:
-    """A symbol precedes the refining bits that it passes, so its place is held until it is known."""
+    """A symbol precedes the refining bits that it passes, so its place is held till then."""
     previous = np.zeros(4, np.int64)
     count = empty = run_place = waiting = 0
     for unit in range(len(visits)):
@@ -57,7 +57,7 @@ def _tokens(
         for place in range(len(owners)):
             block, owner = visits[unit, place], owners[place]
             if first == 0:
-                value = np.int64(blocks[block, 0]) >> shift
+                value = int(blocks[block, 0]) >> shift
                 coded = _number(2 * owner, 0, value - previous[owner])
                 tokens[count] = _token(_BARE, 0, 1, value & 1) if refining else coded
                 count, previous[owner] = count + 1, value
@@ -72,7 +72,7 @@ def _tokens(
             held, zeros = count, 0
             count += 1
             for index in range(max(first, 1), last + 1 if refining else stop + 1):
-                value = np.int64(blocks[block, ZIGZAG[index]])
+                value = int(blocks[block, ZIGZAG[index]])
                 size = abs(value) >> shift
                 if size == 0:
                     zeros += 1

@@ -79,7 +79,7 @@ class Frame:
         return np.concatenate(units, axis=1), owners.astype(np.int32)
 
     def fillers(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-        """The blocks outside the picture, and for each the last real one that a scan visits first."""
+        """The blocks outside the picture, and for each the last real one before it in a scan."""
         blocks = self.visits(list(range(len(self.components))))[0].ravel()
         real = blocks < self.real_blocks
         latest = np.maximum.accumulate(np.arange(len(blocks)) * real)

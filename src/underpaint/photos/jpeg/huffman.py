@@ -50,11 +50,8 @@ class Table:
 
     def lookup(self) -> NDArray[np.uint16]:
         """For the next 16 bits, 256 times their code's length plus its symbol; 0 for no code."""
-        entries = (
-            np.repeat(self._lengths() << 8 | list(self.symbols), self._spans())
-            if self.symbols
-            else []
-        )
+        symbols = np.frombuffer(self.symbols, np.uint8)
+        entries = np.repeat(self._lengths() << 8 | symbols, self._spans())
         return np.pad(entries, (0, (1 << LONGEST) - len(entries))).astype(np.uint16)
 
     def codes(self) -> NDArray[np.uint32]:

@@ -88,7 +88,7 @@ class Scrubber:
         except (KeyError, struct.error):
             return None
 
-        def copy(at: int, links: set[int], following: int = 0) -> None:
+        def copy(at: int, links: set[IFD], following: int = 0) -> None:
             entries = []
             for entry in tiff.directory(at)[0]:
                 if entry.tag in links - dropped:

@@ -22,7 +22,7 @@ def split(file: bytes) -> tuple[list[Segment], bytes]:
     """The segments, and whatever follows the end of the picture. Raises ValueError."""
     if not file.startswith(SOI):
         raise ValueError("it is not a JPEG")
-    segments, at = [], len(SOI)
+    segments, at = list[Segment](), len(SOI)
     while found := _MARKER.match(file, at):
         marker, at = found[1][0], found.end()
         if marker == EOI[1]:

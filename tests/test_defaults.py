@@ -1,0 +1,121 @@
+"""What is chosen when no method is named, and what the user is told of it."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import underpaint
+from underpaint.embedding import exposure, registry
+
+
+@pytest.fixture
+def camera(tmp_path, colour):
+    Image.fromarray(colour).save(tmp_path / "camera.JPG", quality=88)
+    return tmp_path / "camera.JPG"
+
+
+def test_a_jpeg_gives_a_jpeg_until_the_message_is_too_large(run, camera, rng):
+    told = run("hide", camera.name, "--text", "small").stderr.decode()
+    assert "camera-1.JPG with j-uniward" in told
+    assert "Hard to detect" in told
+    assert run("reveal", "camera-1.JPG").stdout == b"small"
+    Path("camera-1.JPG").unlink()
+    told = run("hide", camera.name, input=(data := rng.bytes(20_000))).stderr.decode()
+    assert "camera.png with chat-gan-phase" in told
+    assert "that it is there is not" in told
+    assert run("reveal", "camera.png").stdout == data
+    assert b"PNG output" in run("hide", camera.name, "-o", "a.jpg", input=data, status=4).stderr
+
+
+def test_the_outputs_suffix_picks_the_method(run, camera):
+    for cover, output, method in ((camera, "a.png", "hill"), ("cover.png", "b.jpeg", "j-uniward")):
+        facts = json.loads(run("hide", cover, "--text", "hi", "-o", output, "--json").stdout)
+        assert facts["method"] == method
+        assert (facts["exposure"]["level"] == "exposed") == (cover == camera)
+        assert Image.open(output).format == {"a.png": "PNG", "b.jpeg": "JPEG"}[output]
+        assert facts["psnr"] == underpaint.compare(cover, output).psnr >= 40
+        assert run("reveal", output).stdout == b"hi"
+
+
+def test_the_network_takes_over_at_the_documented_rate(colour, rng):
+    switch = int(registry.MOST_HIDDEN_BITS * colour.size / 8)
+    for size, method in ((switch - 20, "hill"), (switch, "chat-gan-phase")):
+        assert underpaint.hide(colour, rng.bytes(size), password=None).method == method
+    page = (Path(__file__).parents[1] / "docs/security.md").read_text()
+    assert f"{registry.MOST_HIDDEN_BITS:g} bits per sample" in page
+
+
+def test_that_rate_is_where_the_measured_error_is_a_tenth():
+    results = Path(__file__).parents[1] / "benchmarks/results/security-pixels.json"
+    setting = (registry.FOR_LOSSLESS, 3 * registry.MOST_HIDDEN_BITS)
+    rows = [
+        r for r in json.loads(results.read_text())["results"] if (r["method"], r["bpp"]) == setting
+    ]
+    assert min(row["error"] for row in rows) == pytest.approx(0.1, abs=0.02)
+
+
+@pytest.mark.parametrize("format", [None, "png", "jpg"])
+@pytest.mark.parametrize("min_psnr", [40, 54])
+def test_the_defaults_capacity_fits(camera, format, min_psnr, rng):
+    room = underpaint.capacity(camera, format=format, min_psnr=min_psnr)
+    if room.bytes:
+        data = rng.bytes(room.bytes)
+        stego = underpaint.hide(camera, data, password=None, format=format, min_psnr=min_psnr)
+        assert stego.format == (format or "png")
+        assert underpaint.reveal(stego).data == data
+    assert room.bytes or (format, min_psnr) == ("jpg", 54)
+
+
+def test_a_wrong_suffix_is_refused_with_the_remedy(camera, tmp_path):
+    with pytest.raises(underpaint.UsageError, match="format='png'"):
+        underpaint.hide(camera, b"x", password=None).save(tmp_path / "out.png")
+    with pytest.raises(underpaint.UsageError, match=r"use \.jpg"):
+        underpaint.hide(camera, b"x", password=None, method="f5", format="png")
+
+
+def test_transparency_is_not_lost_to_a_jpeg(run, colour):
+    Image.fromarray(np.dstack([colour, colour[..., 0]])).save("clear.png")
+    assert (
+        b"transparency" in run("hide", "clear.png", "--text", "a", "-o", "a.jpg", status=2).stderr
+    )
+    listed = run("capacity", "clear.png")
+    assert b"hill" in listed.stdout
+    assert b"Not with j-uniward" in listed.stderr
+
+
+def test_exposure_grows_with_the_message_and_in_a_flat_cover(examples, rng):
+    cover = examples / "photos/coffee.png"
+    found = [
+        underpaint.hide(cover, rng.bytes(n), password=None).exposure for n in (100, 5000, 40_000)
+    ]
+    assert [each.level for each in found] == ["low", "moderate", "exposed"]
+    flat = np.full((400, 600, 3), (9, 99, 199), np.uint8)
+    for format in ("png", "jpg"):
+        assert (
+            underpaint.hide(flat, b"hi", password=None, format=format).exposure.level == "exposed"
+        )
+
+
+def test_what_is_exposed_whatever_the_detectors_say(camera, colour, tmp_path):
+    Image.fromarray(colour).save(finest := tmp_path / "finest.jpg", quality=100)
+    for cover, options, cause in (
+        (camera, {"format": "png"}, "was a JPEG"),
+        (np.asarray(Image.open(camera)), {}, "was a JPEG"),
+        (finest, {}, "quality 99"),
+        (colour, {"method": "lsb"}, "standard detectors"),
+        (colour, {"method": "chat-gan"}, "anyone"),
+    ):
+        found = underpaint.hide(cover, b"x", password=None, **options).exposure
+        assert (found.level, found.detection_error) == ("exposed", None)
+        assert cause in found.reason
+
+
+def test_every_cost_based_method_has_a_falling_curve():
+    curves = json.loads(exposure.CURVES.read_text())
+    assert set(curves) == {"hill", "mipod", "ut-gan", "j-uniward"}
+    for curve in curves.values():
+        assert (np.diff(curve["strain"]) > 0).all()
+        assert curve["error"][0] > 0.4 > 0.15 > curve["error"][-1]

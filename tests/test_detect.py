@@ -1,0 +1,76 @@
+"""The shipped detectors, on photos that they were not trained on."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import underpaint
+from underpaint.analysis import detection
+from underpaint.lab.steganalysis.shipping import ship
+from underpaint.models.model import shipped_models
+
+
+def at_one_bit(cover, rng, **options):
+    return underpaint.hide(
+        cover, rng.bytes(cover.shape[0] * cover.shape[1] // 8), password="a", **options
+    )
+
+
+@pytest.mark.parametrize("method", ["chat-gan", "chat-gan-phase", "afhs-gan", "lsb"])
+def test_one_bit_a_pixel_is_found(method, colour, grey, rng):
+    for cover in (colour, grey):
+        assert underpaint.detect(cover).verdict == "nothing found"
+        found = underpaint.detect(at_one_bit(cover, rng, method=method, min_psnr=35))
+        assert found.verdict == "stego"
+        assert found.scores["lsb" if method == "lsb" else "header"] >= 1
+
+
+def test_a_model_of_ones_own_has_no_public_header_and_is_found_by_its_noise(colour, rng):
+    [model] = (model.path for model in shipped_models() if model.name == "chat-gan-colour-46")
+    found = underpaint.detect(at_one_bit(colour, rng, model=model))
+    assert (found.verdict, found.reason) == ("stego", "added noise")
+
+
+def test_f5_is_found_and_a_short_default_message_is_not(examples, rng):
+    cover = examples / "photos/rocket.jpg"
+    assert underpaint.detect(cover).verdict == "nothing found"
+    assert underpaint.detect(underpaint.hide(cover, rng.bytes(100), password="a")).score < 1
+    data = rng.bytes(underpaint.capacity(cover, method="f5", min_psnr=30).bytes)
+    found = underpaint.detect(underpaint.hide(cover, data, password="a", method="f5", min_psnr=30))
+    assert (found.verdict, list(found.scores)) == ("stego", ["jpeg"])
+
+
+def test_untouched_photos_from_other_sources_raise_no_alarm(outside):
+    paths = [*sorted(outside.glob("val/kodak/*"))[::4], *sorted(outside.glob("val/clic/*"))[::4]]
+    assert {underpaint.detect(path).verdict for path in paths} == {"nothing found"}
+
+
+def test_the_command_gives_a_table_goes_past_a_bad_file_and_needs_no_torch(run, colour, rng):
+    Path("folder").mkdir()
+    at_one_bit(colour, rng, method="lsb").save("folder/a\nb.png")
+    Image.fromarray(colour[:50]).save("folder/small.png")
+    Path("folder/broken.jpg").write_text("not a photo")
+    done = run("detect", "cover.png", "folder", status=6, PYTHONPROFILEIMPORTTIME="1")
+    verdicts = [line[8:21].strip() for line in done.stdout.decode().splitlines()]
+    assert verdicts == ["Verdict", "nothing found", "stego", "unread", "cannot tell"]
+    assert detection.BLIND_SPOTS.encode() in done.stderr
+    assert not re.search(rb" (torch|matplotlib|scipy\.special)\n", done.stderr)
+    [row] = json.loads(run("detect", "cover.png", "--json").stdout)["photos"]
+    assert row["score"] == underpaint.detect("cover.png").score
+    run("detect", "folder/broken.jpg", status=6)
+
+
+def test_detectors_can_be_trained_again(examples, tmp_path, monkeypatch):
+    monkeypatch.setattr(detection, "WINDOW", 128)
+    whole = Image.open(examples / "photos/coffee.png")
+    for n in range(4):
+        whole.crop((140 * n, 130, 140 * n + 128, 258)).save(tmp_path / f"{n}.png")
+    ship([tmp_path], tmp_path)
+    made = {path.name for path in tmp_path.iterdir() if path.suffix != ".png"}
+    assert made == {path.name for path in detection.SHIPPED.iterdir()}
+    levels = json.loads((tmp_path / "calibration.json").read_text())["detectors"]
+    assert np.all([each["alarm"] > each["typical"] for each in levels.values()])
