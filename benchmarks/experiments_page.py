@@ -24,7 +24,7 @@ def markdown(table: Table) -> str:
 
 def main() -> None:
     parts = [PAGE.read_text("utf-8").partition(MARK)[0] + MARK.rstrip()]
-    for paper in ("CHAT-GAN", "AFHS-GAN"):
+    for paper in ("CHAT-GAN", "Security", "AFHS-GAN"):
         parts.append(f"## {paper}")
         findings = json.loads(
             (ROOT / f"benchmarks/results/studies-{paper.lower()}.json").read_text()
@@ -32,8 +32,11 @@ def main() -> None:
         for study in findings["studies"]:
             shown = section(study)
             parts += [f"### {shown.title}", *shown.notes, *map(markdown, shown.tables)]
+            number = [each["name"] for each in findings["studies"]].count(
+                study["name"]
+            ) > 1 and f"-{study['folders'][0]}"
             for plot in shown.plots:
-                file = f"experiments/{study['name']}.svg"
+                file = f"experiments/{study['name']}{number or ''}.svg"
                 (PAGE.parent / file).write_bytes(base64.b64decode(plot.base64))
                 parts.append(f"![{plot.caption}]({file})\n\n{plot.caption}")
     PAGE.write_text("\n\n".join(parts) + "\n", "utf-8")

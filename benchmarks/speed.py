@@ -8,9 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
-from benchmarks.common import NETWORKS, folder, record, shown
+from benchmarks.common import folder, record, shown
 
 
 def timed(*arguments: object) -> tuple[float, float, bytes]:
@@ -26,16 +27,18 @@ def timed(*arguments: object) -> tuple[float, float, bytes]:
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, output
 
 
-def measure(cover: Path, method: str, size: int, repeats: int, work: Path) -> dict:
-    message, stego, revealed = work / "message.bin", work / "stego.png", work / "revealed.bin"
+def measure(cover: Path, method: str | None, size: int, repeats: int, stego: Path) -> dict:
+    message, revealed = stego.with_name("message.bin"), stego.with_name("revealed.bin")
+    named = ("--method", method) if method else ()
     hides, reveals = [], []
     for _ in range(repeats):
         message.write_bytes(os.urandom(size))
-        hides.append(timed("hide", cover, message, "-o", stego, "--method", method, "--force"))
+        hides.append(timed("hide", cover, message, "-o", stego, *named, "--force"))
         reveals.append(timed("reveal", stego, "-o", revealed, "--force"))
         if not filecmp.cmp(message, revealed, shallow=False):
             sys.exit("A message came back altered.")
-    row = {"method": method, "bytes": size, "psnr": json.loads(hides[-1][2])["psnr"]}
+    facts = json.loads(hides[-1][2])
+    row = {"method": facts["method"], "default": not method, "bytes": size, "psnr": facts["psnr"]}
     for name, runs in (("hide", hides), ("reveal", reveals)):
         row[f"{name}_seconds"] = round(statistics.median(run[0] for run in runs), 2)
         row[f"{name}_mb"] = round(max(run[1] for run in runs))
@@ -45,12 +48,16 @@ def measure(cover: Path, method: str, size: int, repeats: int, work: Path) -> di
 def main() -> None:
     cover, rows = folder("val/large") / "pixel6pro_park.jpg", []
     with tempfile.TemporaryDirectory() as work:
-        for method in NETWORKS:
+        for suffix, size in product(("jpg", "png"), (1000, 1_000_000)):
+            rows.append(shown(measure(cover, None, size, 3, Path(work, f"stego.{suffix}"))))
+        for method in ("mipod", "ut-gan", "lsb"):
+            rows.append(shown(measure(cover, method, 1000, 1, Path(work, "stego.png"))))
+        for method in ("chat-gan", "chat-gan-phase"):
             seconds, _, output = timed("capacity", cover, "--method", method)
             room = json.loads(output)[0]["bytes"]
             rows.append(shown({"method": method, "capacity_seconds": round(seconds, 2)}))
-            for size, repeats in ((1000, 5), (1_000_000, 3), (room, 1)):
-                rows.append(shown(measure(cover, method, size, repeats, Path(work))))
+            for size, repeats in ((1000, 3), (1_000_000, 1), (room, 1)):
+                rows.append(shown(measure(cover, method, size, repeats, Path(work, "stego.png"))))
     record("speed", rows)
 
 

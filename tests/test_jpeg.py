@@ -93,7 +93,7 @@ def test_libjpeg_would_have_written_the_same_scan(optimise, colour, tmp_path):
         image = jpeglib.read_dct(str(path))
         image.write_dct(str(tmp_path / "b.jpg"), flags=["+OPTIMIZE_CODING"] * optimise)
     ours, theirs = (segments.split((tmp_path / n).read_bytes())[0] for n in ("a.jpg", "b.jpg"))
-    assert ours[-1] == theirs[-1]
+    assert ours[-1].scan == theirs[-1].scan
     assert underpaint.reveal(tmp_path / "b.jpg").data.startswith(b"xxx")
 
 

@@ -7,9 +7,11 @@ from PIL import Image
 from scipy.signal import convolve2d
 
 from underpaint.analysis import srm
+from underpaint.lab.networks import ut_gan
 from underpaint.lab.networks.attention import ChannelAttention
 from underpaint.lab.networks.catalogue import DISCRIMINATORS, Coders, discriminator
 from underpaint.lab.networks.lattice import Lattice
+from underpaint.lab.networks.wisernet import WiserNet
 from underpaint.lab.pretrained import read_weights, resnet
 from underpaint.lab.pretrained.inception import Inception
 from underpaint.lab.recipe import Recipe
@@ -158,3 +160,15 @@ def test_the_lattice_takes_the_nearest_value_that_spells_the_bits(depth):
         allowed = values[phases == symbol]
         assert np.isin(values + move, allowed).all()
         assert np.array_equal(abs(move), abs(values[:, None] - allowed).min(1))
+
+
+@pytest.mark.parametrize(
+    ("network", "count"), [(lambda: ut_gan.UNet(8), 4_095_088), (lambda: WiserNet(3), 4_663_284)]
+)
+def test_the_published_sizes_of_ut_gan_and_wisernet(network, count):
+    assert sum(weight.numel() for weight in network().parameters()) == count
+
+
+def test_the_double_tanh_is_a_soft_ternary_draw():
+    changes = ut_gan.double_tanh(torch.tensor(0.4), torch.tensor([0.02, 0.15, 0.5, 0.85, 0.98]))
+    assert changes.round(decimals=2).tolist() == [-1, -1, 0, 1, 1]

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,13 @@ from PIL import Image
 
 import underpaint
 from underpaint.lab.reports.measures import MEASURES
+from underpaint.lab.reports.studies import as_html
+from underpaint.lab.steganalysis.settings import Steganalysis
 from underpaint.lab.studies.catalogue import STUDIES
 from underpaint.lab.studies.design import Claim
 from underpaint.lab.studies.plan import Budget, Folders, Plan
 from underpaint.lab.studies.running import run_studies
+from underpaint.models.model import Model
 
 ROOT = Path(__file__).parents[1]
 
@@ -41,15 +45,42 @@ def test_studies_run_share_their_runs_and_resume(run, examples):
     assert {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.model")} == models
 
 
+def test_a_security_study_trains_the_analysts_own_model(examples, tmp_path, monkeypatch):
+    whole = Image.open(examples / "photos/coffee.png")
+    for n in range(10):
+        (folder := tmp_path / ("train" if n < 8 else "test")).mkdir(exist_ok=True)
+        whole.crop((100 * (n % 5), 99 * (n // 5), 100 * (n % 5) + 64, 99 * (n // 5) + 64)).save(
+            folder / f"{n}.png"
+        )
+    whole = STUDIES["secret-models"]
+    rows = [row for row in whole.rows if row.label in ("HILL-ACMP", "CHAT-GAN, seed unknown")]
+    rows[1] = replace(rows[1], keys={**rows[1].keys, "vgg_weight": 0})
+    monkeypatch.setitem(STUDIES, "secret-models", replace(whole, rows=rows, claims=()))
+    options = {"budget": Budget(20, 2, 16), "steganalysis": Steganalysis(splits=2, steps=2)}
+    findings = run_studies(
+        ["secret-models"], [tmp_path / "train"], [tmp_path / "test"], tmp_path / "runs", **options
+    )
+    assert sorted(Model(path).card.recipe["seed"] for path in tmp_path.glob("runs/*.model")) == [
+        0,
+        1,
+    ]
+    hill, _ = findings["studies"][0]["rows"]
+    assert hill["detection"]["scrmq1"]["training_pairs"] == 8
+    assert hill["detection"]["wisernet"]["verdict"] == "not converged"
+    assert "wisernet_error" not in hill["measures"]
+    assert b"not converged" in as_html(findings)
+
+
 @pytest.mark.parametrize("name", STUDIES)
 def test_a_study_is_well_formed(name):
     study, folders = STUDIES[name], Folders((), "")
-    plan = Plan(Budget(7, 4, 48), folders, folders, [], None)
+    plan = Plan(Budget(7, 4, 48), folders, folders, [], None, folders, Steganalysis())
     tests = [test for row in study.rows for test in plan.tests(study, row, folders)]
-    assert len({test.result(Path()) for test in tests}) == len(study.rows) + 2
-    assert {(t.run.recipe.all_steps, t.run.recipe.batch, t.run.recipe.crop) for t in tests} == {
-        (7, 4, 48)
-    }
+    assert len({test.result(Path()) for test in tests}) == len(study.rows) + 2 * (
+        not study.detectors
+    )
+    recipes = [run.recipe for test in tests for run in test.runs]
+    assert {(recipe.all_steps, recipe.batch, recipe.crop) for recipe in recipes} == {(7, 4, 48)}
     assert set(study.measures) <= set(MEASURES)
     assert {"vgg", "inception"} & set(study.measures) <= set(study.slow_measures)
     labels = {row.label for row in study.rows}

@@ -19,8 +19,8 @@ def unmask(data, secret, label):
     return cipher.encryptor().update(data)
 
 
-def syndrome(q, values, k):
-    h, n = {2: 11, 3: 7}[q], len(values)
+def syndrome(q, h, values, k):
+    n = len(values)
     w = words(b"", f"trellis {q}", 4093 * h).reshape(-1, h).tolist()
     rows, i = [0] * (k + h), 0
     for j, value in enumerate(values):
@@ -41,7 +41,7 @@ def read(values):
     kept, heads = min(max(n // 64, 288), 16384), min(max(n // 64, 128), 32768)
     stride = next(s for s in range((math.isqrt(5 * n * n) - n) // 2, n) if math.gcd(s, n) == 1)
     salt_ranks = [t % 8 * kept + t // 8 for t in range(8 * kept)]
-    salt = to_bytes(syndrome(2, [values[r * stride % n] for r in salt_ranks], 256), 1)
+    salt = to_bytes(syndrome(2, 11, [values[r * stride % n] for r in salt_ranks], 256), 1)
     secret, m = derive(salt, "no password"), n - 8 * kept
     side = math.isqrt(m - 1) + 1
     tables = (words(derive(secret, "order"), "", 4 * side) % side).reshape(4, side).tolist()
@@ -56,7 +56,7 @@ def read(values):
             if (i := left * side + right) < m:
                 return (8 * kept + i) * stride % n
 
-    header = to_bytes(syndrome(2, [values[place(i)] for i in range(heads)], 96), 1)
+    header = to_bytes(syndrome(2, 11, [values[place(i)] for i in range(heads)], 96), 1)
     zeros, version, code, setting, attempt, size = struct.unpack(
         "<IBBBBI", unmask(header, secret, "header mask")
     )
@@ -65,10 +65,15 @@ def read(values):
     if code == 0:
         k, own = 12 * ceil(8 * size, 19), m - heads
         used = len(places) if 2 * k > own else min(own, 2560 * size)
-        count, trits = max(1, min(ceil(used, 32768), k // 64)), []
+        count, trits = max(1, min(ceil(used, 32768), k // 256)), []
         for b in range(count):
             block = [values[p] for p in places[b * used // count : (b + 1) * used // count]]
-            trits += syndrome(3, block, (b + 1) * k // count - b * k // count)
+            trits += syndrome(
+                3,
+                8 if used >= 16 * k and k <= 131072 else 7,
+                block,
+                (b + 1) * k // count - b * k // count,
+            )
         data = to_bytes(
             [int("".join(map(str, trits[at : at + 12])), 3) for at in range(0, k, 12)], 19
         )

@@ -285,3 +285,16 @@ def test_polishing_saves_the_vgg_loss_for_the_end(examples, vgg):
             run.step()
         same = torch.equal(*map(learned, runs))
         assert same == (step < plain.steps)
+
+
+def test_ut_gan_learns_its_payload_and_prices_changes(run, examples, rng):
+    Path("ut.toml").write_text(
+        'base = "fast-ut-gan"\nsteps = 120\nbatch = 4\ncrop = 32\nlearning_rate = 0.02'
+    )
+    assert (
+        b"does not need it" in run("train", "ut.toml", examples / "photos", "-o", "ut.model").stderr
+    )
+    assert Model("ut.model").card.measured["curve"]["psnr"][-1] == pytest.approx(58.5, abs=2)
+    run("hide", "cover.png", "--model", "ut.model", input=(data := rng.bytes(900)))
+    assert run("reveal", "cover-1.png").stdout == data
+    assert run("reveal", "cover-1.png", "--model", "ut.model").stdout == data

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from underpaint.codes import simulator, trits
 from underpaint.codes.trellis import DEAREST, WET, Trellis, standard
 from underpaint.embedding.costs import hill
+from underpaint.embedding.syndrome.adaptive import trellis_for
 
 
 def matrix(code, samples, rows):
@@ -60,7 +61,7 @@ def test_it_finds_the_cheapest_change_or_that_there_is_none(base, height, lead, 
 
 
 @pytest.mark.parametrize("base", [2, 3])
-@pytest.mark.parametrize("rate", [0.05, 0.2, 0.4])
+@pytest.mark.parametrize("rate", [0.03, 0.2, 0.4])
 def test_it_is_within_a_tenth_of_the_bound_with_wet_samples(base, rate, grey, rng):
     costs = (
         rng.permutation(hill.costs(grey).ravel())[:30_000, None].repeat(base - 1, 1).astype(float)
@@ -70,21 +71,24 @@ def test_it_is_within_a_tenth_of_the_bound_with_wet_samples(base, rate, grey, rn
     cover, message = (
         rng.integers(base, size=int(n * len(costs)), dtype=np.uint8) for n in (1, rate)
     )
-    changes = standard(base).changes(cover, prices, message)
-    assert (standard(base).syndrome((cover + changes) % base, len(message)) == message).all()
+    code = standard(2, 11) if base == 2 else trellis_for(len(cover), len(message))
+    changes = code.changes(cover, prices, message)
+    assert (code.syndrome((cover + changes) % base, len(message)) == message).all()
     share = len(message) * np.log2(base) / simulator.most_bits(costs, costs[changes > 0, 0].sum())
     assert 0.9 < share < 1
 
 
 def test_the_dearest_prices_cannot_overflow(rng):
     cover, message = (rng.integers(3, size=n, dtype=np.uint8) for n in (5000, 4990))
-    changes = standard(3).changes(cover, np.full((5000, 2), DEAREST, np.uint16), message)
-    assert (standard(3).syndrome((cover + changes) % 3, 4990) == message).all()
+    changes = standard(3, 7).changes(cover, np.full((5000, 2), DEAREST, np.uint16), message)
+    assert (standard(3, 7).syndrome((cover + changes) % 3, 4990) == message).all()
 
 
 def test_the_simulator_agrees_with_conseal(grey, rng):
     costs = np.stack(conseal.hill.compute_cost_adjusted(grey), axis=-1).astype(float)
-    theirs, _ = conseal.simulate.probability((costs[..., 0], costs[..., 1]), 0.4, grey.size)
+    theirs, _ = conseal.simulate._ternary.probability(
+        (costs[..., 0], costs[..., 1]), 0.4, grey.size
+    )
     ours = simulator.optimal_chances(costs, 0.4 * grey.size)
     assert simulator.entropy(ours).mean() == pytest.approx(0.4, abs=1e-3)
     assert np.abs(ours - np.stack(theirs, axis=-1)).max() < 2e-3
@@ -99,3 +103,11 @@ def test_bytes_as_trits(data):
     assert found.max(initial=0) < 3
     assert trits.room(len(found)) >= len(data)
     assert trits.to_bytes(found, len(data)) == data
+
+
+def test_passing_over_dear_samples_never_loses_a_solution(rng):
+    """Only the start is cheap, so the later rows need the others."""
+    prices = np.where(np.arange(20_000) < 19_000, 999, 1).astype(np.uint16)[::-1, None]
+    cover, message = (rng.integers(2, size=n, dtype=np.uint8) for n in (20_000, 18))
+    changes = standard(2, 5).changes(cover, prices, message)
+    assert (standard(2, 5).syndrome(cover ^ changes, 18) == message).all()

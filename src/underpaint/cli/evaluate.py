@@ -1,5 +1,6 @@
 """`underpaint evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,7 +10,7 @@ from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
 from underpaint.errors import UsageError
-from underpaint.lab.steganalysis.settings import DETECTORS, Steganalysis
+from underpaint.lab.steganalysis.settings import DETECTORS
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -76,8 +77,6 @@ def evaluate(
     sizes: tuple[int, ...],
     detectors: tuple[str, ...],
     detectors_training: tuple[Path, ...],
-    splits: int,
-    detector_steps: int,
     crop: int,
     limit: int | None,
     no_vgg: bool,
@@ -85,6 +84,7 @@ def evaluate(
     output: Path | None,
     force: bool,
     as_json: bool,
+    **budget: int,
 ) -> None:
     """Measure methods and models on the folders PHOTOS: quality, capacity, cost and detection.
 
@@ -112,7 +112,7 @@ def evaluate(
     if detectors_training and not detectors:
         raise UsageError("--detector-train needs --detector")
     messages = [*((rate, None) for rate in rates), *((None, size) for size in sizes)]
-    steganalysis = Steganalysis(tuple(dict.fromkeys(detectors)), splits, steps=detector_steps)
+    steganalysis = replace(options.steganalysis_of(budget), detectors=detectors)
 
     with extra_needed("evaluation"), progress_shown() as progress:
         from underpaint.lab import evaluation

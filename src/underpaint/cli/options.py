@@ -57,28 +57,30 @@ def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Comm
 
 
 def steganalysis(command: Command) -> Command:
-    count = click.IntRange(min=1)
-    for option in (
-        click.option(
-            "--detector-steps",
-            type=count,
-            default=Steganalysis.steps,
-            show_default=True,
-            metavar="N",
-            help="Of training, for a detector that is a network.",
-        ),
-        click.option(
-            "--splits",
-            type=count,
-            default=Steganalysis.splits,
-            show_default=True,
-            metavar="N",
-            help=f"Trainings of a detector; of a network, at most {Steganalysis.network_splits}.",
-        ),
-        folders("--detector-train", "detectors_training", "Photos to train the detectors on."),
+    """The command gets `detectors_training`, and further keywords for `steganalysis_of`."""
+    for flag, field, help in (
+        ("--detector-steps", "steps", "Of training, for a detector that is a network."),
+        ("--detector-crops", "crops_a_side", "Take up to N x N crops from each photo."),
+        ("--network-splits", "network_splits", "How often a network is trained, at most."),
+        ("--splits", "splits", "How often a detector is trained and tested."),
     ):
-        command = option(command)
-    return command
+        command = click.option(
+            flag,
+            f"detector_{field}",
+            type=click.IntRange(min=1),
+            default=getattr(Steganalysis, field),
+            show_default=True,
+            metavar="N",
+            help=help,
+        )(command)
+    return folders("--detector-train", "detectors_training", "Photos to train detectors on.")(
+        command
+    )
+
+
+def steganalysis_of(given: dict[str, int]) -> Steganalysis:
+    fields: dict[str, Any] = {name.removeprefix("detector_"): n for name, n in given.items()}
+    return Steganalysis(**fields)
 
 
 def password(command: Command) -> Command:

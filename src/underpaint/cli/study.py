@@ -7,7 +7,6 @@ import click
 from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
-from underpaint.lab.steganalysis.settings import Steganalysis
 from underpaint.lab.studies.catalogue import GROUPS, named
 from underpaint.lab.studies.plan import Budget
 
@@ -43,12 +42,11 @@ def study(
     crop: int,
     limit: int | None,
     detectors_training: tuple[Path, ...],
-    splits: int,
-    detector_steps: int,
     jobs: int,
     output: Path,
     force: bool,
     as_json: bool,
+    **detection: int,
 ) -> None:
     """Run experiments from the two papers, and set the results beside theirs.
 
@@ -76,7 +74,7 @@ def study(
             budget=Budget(steps, batch, crop),
             limit=limit,
             detectors_training=detectors_training,
-            steganalysis=Steganalysis(splits=splits, steps=detector_steps),
+            steganalysis=options.steganalysis_of(detection),
             jobs=jobs,
             progress=progress,
             notify=tell,

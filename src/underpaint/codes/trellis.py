@@ -5,6 +5,7 @@ gives the syndrome it wants. H is banded: the samples are cut into one run for e
 sample's column starts at its run's row.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -22,8 +23,9 @@ WET = 0xFFFF
 DEAREST = 8000
 """Any other price must be at most this, so that sums of them keep within 16 bits."""
 
-_HEIGHTS = {2: 11, 3: 7}
 _COLUMNS = 4093
+_CANDIDATES = 48
+"""For each row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +52,13 @@ class Trellis:
         wanted = (message + self.base - self.syndrome(symbols, len(message))) % self.base
         ends = self._ends(len(symbols), len(message))
         changes = np.zeros(len(symbols), np.uint8)
-        solved = viterbi.search(np.ascontiguousarray(prices), wanted, ends, *self._tables, changes)
-        return changes if solved else None
+        for kept in _candidates(prices, len(message)):
+            columns, stops = kept % len(self.columns), np.searchsorted(kept, ends)
+            found = np.zeros(len(kept), np.uint8)
+            if viterbi.search(prices[kept], columns, wanted, stops, *self._tables, found):
+                changes[kept] = found
+                return changes
+        return None
 
     def _ends(self, samples: int, rows: int) -> NDArray[np.int64]:
         if not 0 < rows <= samples - self.lead:
@@ -65,10 +72,19 @@ class Trellis:
         return viterbi.tables(self.base, self.columns)
 
 
+def _candidates(prices: Prices, rows: int) -> Iterator[NDArray[np.intp]]:
+    """At a low rate only the cheaper samples are worth a step of the search. Then, all of them."""
+    if 2 * _CANDIDATES * rows < len(prices):
+        # Ties are broken evenly along the row, or a flat photo would keep every sample.
+        ranks = np.minimum(prices[:, 0], prices[:, -1]).astype(np.uint32) << 8
+        ranks |= np.resize(np.arange(256, dtype=np.uint32) * 157 & 255, len(ranks))
+        yield np.flatnonzero(ranks <= np.partition(ranks, _CANDIDATES * rows)[_CANDIDATES * rows])
+    yield np.arange(len(prices))
+
+
 @cache
-def standard(base: int) -> Trellis:
-    """The code that the format fixes: random columns, whose first and last digits are not 0."""
-    height = _HEIGHTS[base]
+def standard(base: int, height: int) -> Trellis:
+    """A code that the format fixes: random columns, whose first and last digits are not 0."""
     words = keystream.random_words(b"", f"trellis {base}", _COLUMNS * height).reshape(-1, height)
     columns = words % base
     columns[:, [0, -1]] = 1 + words[:, [0, -1]] % (base - 1)

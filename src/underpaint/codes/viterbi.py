@@ -111,6 +111,7 @@ _step: Any = intrinsic(prefer_literal=True)(_emitted_step)
 @kernel
 def search(
     prices: NDArray[np.uint16],
+    owns: NDArray[np.intp],
     wanted: NDArray[np.uint8],
     ends: NDArray[np.int64],
     columns: NDArray[np.int32],
@@ -118,7 +119,10 @@ def search(
     digits: NDArray[np.uint16],
     changes: NDArray[np.uint8],
 ) -> bool:
-    """Fill ``changes`` with the cheapest of syndrome ``wanted``. Row i's run stops at ends[i]."""
+    """Fill ``changes`` with the cheapest of syndrome ``wanted``.
+
+    Sample j has column owns[j], and the run of row i stops at ends[i].
+    """
     samples, base = len(prices), prices.shape[1] + 1
     height, states = digits.shape
     old, new = _aligned(states), _aligned(states)
@@ -131,7 +135,7 @@ def search(
     for row in range(len(wanted)):
         place = row % height
         while sample < ends[row]:
-            column = steps[sample] = columns[place, sample % columns.shape[1]]
+            column = steps[sample] = columns[place, owns[sample]]
             lines, lane = less[column // LANES], column % LANES
             if base == 2:
                 _step(2, old, new, won[sample], lines, lane, prices[sample])

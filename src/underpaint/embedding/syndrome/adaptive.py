@@ -39,6 +39,7 @@ class AdaptiveBody:
     ) -> tuple[int, int]:
         message, samples = trits.from_bytes(data), _samples(layout.public, len(data))
         blocks, (low, high) = _blocks(samples, len(message)), self.pricing.canvas.limits
+        code = trellis_for(samples, len(message))
         tariff = self.pricing.tariff(8 * len(data) / samples)
         table, _ = tariff.prices(8 * len(data) / samples)
 
@@ -49,7 +50,7 @@ class AdaptiveBody:
             # At a limit, 2 inward does what 1 outward would. It is the last resort.
             stuck = np.stack([old >= high, old <= low], axis=1)
             prices = np.where(stuck, np.uint16(trellis.DEAREST), table[tariff.index(places), None])
-            changes = trellis.standard(3).changes(_symbols(old), prices, message[slice(*rows)])
+            changes = code.changes(_symbols(old), prices, message[slice(*rows)])
             assert changes is not None, "no sample is wet"
             moved = np.flatnonzero(changes)
             steps = np.array([[1, -2], [-1, 2]])[
@@ -65,13 +66,19 @@ class AdaptiveBody:
         count = trits.count(header.size)
         if count > layout.public.body_samples:
             raise ValueError("its size is past the photo's")
-        blocks = _blocks(_samples(layout.public, header.size), count)
+        samples = _samples(layout.public, header.size)
+        blocks, code = _blocks(samples, count), trellis_for(samples, count)
 
         def one(index: int) -> trellis.Symbols:
             span, (start, stop) = blocks[index]
-            return trellis.standard(3).syndrome(_symbols(values[layout.body(*span)]), stop - start)
+            return code.syndrome(_symbols(values[layout.body(*span)]), stop - start)
 
         return trits.to_bytes(np.concatenate(list(parallel.each(one, len(blocks)))), header.size)
+
+
+def trellis_for(samples: int, rows: int) -> trellis.Trellis:
+    """A taller one saves about 2% at a low rate, and takes three times as long."""
+    return trellis.standard(3, 8 if samples >= 16 * rows and rows <= 1 << 17 else 7)
 
 
 def _samples(layout: Layout, size: int) -> int:
@@ -82,8 +89,8 @@ def _samples(layout: Layout, size: int) -> int:
 
 
 def _blocks(samples: int, rows: int) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """The span of samples and the span of rows in each. A block has at least 64 rows."""
-    count = max(1, min(-(-samples // _BLOCK), rows // 64))
+    """The span of samples and the span of rows in each. A block has at least 256 rows, or all."""
+    count = max(1, min(-(-samples // _BLOCK), rows // 256))
     spans = (pairwise([n * total // count for n in range(count + 1)]) for total in (samples, rows))
     return list(zip(*spans, strict=True))
 

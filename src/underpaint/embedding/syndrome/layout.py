@@ -14,6 +14,8 @@ from underpaint.errors import FileError
 Places = NDArray[np.int64]
 
 VERSION = 1
+PARITY_CODE = (2, 11)
+"""The base and height of the trellis for the salt and the header."""
 _FIELDS = struct.Struct("<4sBBBBI")
 HEADER_BYTES = _FIELDS.size
 _ZEROS = bytes(4)

@@ -20,6 +20,8 @@ _SURVEYED = 1 << 15
 _AMPLIFICATION, _MOST_AMPLIFIED = 1.25, 0.25
 _TYPICAL_PRICE = 64
 _MOST_NATS = 200.0
+_MOST_BITS_A_CHANGE = 8
+"""The search weighs only so many samples for each row, however low the rate."""
 
 
 def gibbs(scaled: Floats) -> Floats:
@@ -91,6 +93,7 @@ class Pricing:
         # It trails an ideal code by more at low rates, and most where all costs are equal.
         rate = bits / samples * (1.05 + 0.05 * math.log(MOST_BITS * samples / bits))
         _, changed = self.tariff(rate).prices(rate)
+        changed = changed * max(1, bits / _MOST_BITS_A_CHANGE / samples / changed.mean())
         weights = self.canvas.weights(self.surveyed)
         mean, square = (float((changed * weights**power).mean()) for power in (1, 2))
         return samples * mean + 3 * math.sqrt(samples * square * (1 + samples / _SURVEYED))

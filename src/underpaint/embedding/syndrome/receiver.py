@@ -8,6 +8,7 @@ from underpaint.embedding.syndrome.bodies import Body
 from underpaint.embedding.syndrome.canvas import Values, values_of
 from underpaint.embedding.syndrome.layout import (
     HEADER_BYTES,
+    PARITY_CODE,
     Header,
     KeyedLayout,
     Layout,
@@ -70,5 +71,5 @@ def _body(code: int) -> type[Body]:
 
 
 def _parities(values: Values, places: Places, size: int) -> bytes:
-    bits = trellis.standard(2).syndrome((values[places] & 1).astype(np.uint8), 8 * size)
+    bits = trellis.standard(*PARITY_CODE).syndrome((values[places] & 1).astype(np.uint8), 8 * size)
     return np.packbits(bits).tobytes()

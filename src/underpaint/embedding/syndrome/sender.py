@@ -23,6 +23,7 @@ from underpaint.embedding.syndrome.canvas import (
 )
 from underpaint.embedding.syndrome.layout import (
     HEADER_BYTES,
+    PARITY_CODE,
     Header,
     KeyedLayout,
     Layout,
@@ -137,7 +138,9 @@ def _write_parities(
     rate = len(bits) / np.count_nonzero(~wet)
     tariff = pricing.tariff(rate)
     prices = np.where(wet, np.uint16(trellis.WET), tariff.prices(rate)[0][tariff.index(places)])
-    changes = trellis.standard(2).changes((old & 1).astype(np.uint8), prices[:, None], bits)
+    changes = trellis.standard(*PARITY_CODE).changes(
+        (old & 1).astype(np.uint8), prices[:, None], bits
+    )
     assert changes is not None, "every run has a dry sample"
     low, high = pricing.canvas.limits
     up = keystream.random_bits(key.derive("steps"), str(len(data)), len(old)).view(bool)

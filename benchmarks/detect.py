@@ -1,0 +1,65 @@
+"""`detect` on photos that its detectors never saw: false alarms, and what it finds."""
+
+from collections import Counter
+
+import numpy as np
+
+import underpaint
+from benchmarks.common import NETWORKS, photos, record, shown
+from underpaint import parallel
+from underpaint.photos.crops import crops
+from underpaint.photos.reading import read_photo
+
+SETS = ("coco", "kodak", "div2k", "bossbase", "clic", "large")
+CASES = [
+    *((method, 1) for method in (*NETWORKS, "lsb", "hill")),
+    *(("lsb", 0.2), ("hill", 3), ("f5", 0.1), ("j-uniward", 0.1)),
+]
+
+
+def tally(findings: list) -> dict:
+    """Also without the public header, which a model of one's own does not have."""
+    alarms = Counter(
+        name for found in findings for name, score in found.scores.items() if score >= 1
+    )
+    by_statistics = [any(s >= 1 for n, s in f.scores.items() if n != "header") for f in findings]
+    total = sum(found.verdict == "stego" for found in findings)
+    return {"photos": len(findings), "alarms": total, "by_statistics": sum(by_statistics), **alarms}
+
+
+def untouched(name: str) -> list[dict]:
+    """Whole photos; and each JPEG again as its pixels, as if it were saved as PNG."""
+    read = [read_photo(path) for path in photos(f"val/{name}") if path.suffix != ".heic"]
+    kinds = {
+        "lossless": [p.pixels for p in read if not p.jpeg],
+        "jpeg": [p.jpeg for p in read if p.jpeg],
+    }
+    kinds["jpeg as png"] = [p.pixels for p in read if p.jpeg]
+    return [
+        shown({"untouched": name, "kind": kind, **tally([*map(underpaint.detect, sources)])})
+        for kind, sources in kinds.items()
+        if sources
+    ]
+
+
+def hidden(method: str, bpp: float) -> dict:
+    """In the middle 256x256 pixels of every second photo."""
+    paths = [path for name in SETS[:4] for path in photos(f"val/{name}")[::2]]
+
+    def one(index: int):
+        [cover] = crops(read_photo(paths[index]), 256, keep_jpeg=method in ("f5", "j-uniward"))
+        data = np.random.default_rng(index).bytes(round(bpp * cover.pixels[..., 0].size / 8))
+        try:
+            stego = underpaint.hide(
+                cover.jpeg or cover.image(), data, password=None, method=method, min_psnr=30
+            )
+        except underpaint.DoesNotFitError:
+            return None
+        return underpaint.detect(stego)
+
+    return {"method": method, "bpp": bpp, **tally([*filter(None, parallel.each(one, len(paths)))])}
+
+
+if __name__ == "__main__":
+    rows = [row for name in SETS for row in untouched(name)]
+    record("detect", rows + [shown(hidden(*case)) for case in CASES])
