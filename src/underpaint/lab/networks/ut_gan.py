@@ -45,11 +45,7 @@ class UNet(nn.Module):
         for up in self.up:
             features = torch.cat([up(features.relu()), maps.pop()], 1)
         logits: Tensor = self.last(features.relu())
-        chance = logits.sigmoid() - 0.5
-        if not self.training:
-            return chance.relu()
-        # With no gradient below 0, some of the four pixels of each 2x2 would stay there for good.
-        return chance + (chance.relu() - chance).detach()
+        return (logits.sigmoid() - 0.5).relu()
 
 
 def double_tanh(chance: Tensor, draws: Tensor) -> Tensor:
