@@ -16,7 +16,7 @@ _BLOCK = 1 << 15
 
 
 def loss(base: int, profile: str, rate: float) -> dict:
-    """1 - bits carried / the most that the same distortion could carry, over 20 blocks of the product's size."""
+    """1 - bits carried / the most that the same distortion could carry, over 20 blocks."""
     rng, losses, seconds = np.random.default_rng(0), [], []
     samples = max(_BLOCK, round(256 * np.log2(base) / rate))
     rows = round(samples * rate / np.log2(base))
@@ -29,8 +29,7 @@ def loss(base: int, profile: str, rate: float) -> dict:
         costs = costs[:, None].repeat(base - 1, 1)
         chances = simulator.optimal_chances(costs, rate * samples)
         typical = np.average(costs.clip(0, 1e9), weights=chances)
-        prices = np.rint(64 * costs / typical).clip(1, trellis.DEAREST // 2)
-        prices = np.where(costs < np.inf, prices, trellis.WET).astype(np.uint16)
+        prices = trellis.priced(costs, typical)
         cover, message = (rng.integers(base, size=n, dtype=np.uint8) for n in (samples, rows))
         start = time.perf_counter()
         changes = code.changes(cover, prices, message)

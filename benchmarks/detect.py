@@ -13,7 +13,7 @@ from underpaint.photos.reading import read_photo
 SETS = ("coco", "kodak", "div2k", "bossbase", "clic", "large")
 CASES = [
     *((method, 1) for method in (*NETWORKS, "lsb", "hill")),
-    *(("lsb", 0.2), ("hill", 3), ("f5", 0.1), ("j-uniward", 0.1)),
+    *(("f5", 0.1), ("j-uniward", 0.1)),
 ]
 
 
@@ -24,7 +24,14 @@ def tally(findings: list) -> dict:
     )
     by_statistics = [any(s >= 1 for n, s in f.scores.items() if n != "header") for f in findings]
     total = sum(found.verdict == "stego" for found in findings)
-    return {"photos": len(findings), "alarms": total, "by_statistics": sum(by_statistics), **alarms}
+    undecided = sum(found.verdict == "cannot tell" for found in findings)
+    return {
+        "photos": len(findings),
+        "cannot_tell": undecided,
+        "alarms": total,
+        "by_statistics": sum(by_statistics),
+        **alarms,
+    }
 
 
 def untouched(name: str) -> list[dict]:
@@ -51,13 +58,14 @@ def hidden(method: str, bpp: float) -> dict:
         data = np.random.default_rng(index).bytes(round(bpp * cover.pixels[..., 0].size / 8))
         try:
             stego = underpaint.hide(
-                cover.jpeg or cover.image(), data, password=None, method=method, min_psnr=30
+                cover.jpeg or cover.image(), data, password="x", method=method, min_psnr=30
             )
         except underpaint.DoesNotFitError:
             return None
         return underpaint.detect(stego)
 
-    return {"method": method, "bpp": bpp, **tally([*filter(None, parallel.each(one, len(paths)))])}
+    found = [*filter(None, parallel.each(one, len(paths)))]
+    return {"method": method, "bpp": bpp, "did_not_fit": len(paths) - len(found), **tally(found)}
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from underpaint.lab.evaluation import Steganalysis, Subject
 from underpaint.lab.steganalysis.examiner import Examiner
 from underpaint.progress import silent
 
-NETWORK = {"network_splits": 1, "steps": 1000}
+NETWORK = {"network_splits": 1, "steps": 600}
 
 
 def measured(
@@ -57,9 +57,11 @@ def at_quality_75(work: str) -> list[Path]:
 
 
 def pixels() -> list[dict]:
-    paths, rates = photos("train/lossless"), (0.05, 0.15, 0.4, 1, 1.5, 2)
+    paths, rates = photos("train/lossless"), (0.02, 0.1, 0.4, 1, 1.5)
     subjects = [Subject(method, bpp=bpp) for method in ("hill", "mipod", "ut-gan") for bpp in rates]
-    rows = measured("lossless", paths, 256, Steganalysis(), [*subjects, Subject("lsb", bpp=0.15)])
+    rows = measured(
+        "lossless", paths, 256, Steganalysis(splits=5), [*subjects, Subject("lsb", bpp=0.15)]
+    )
     networks = Steganalysis(("wisernet", "xunet", "yenet"), **NETWORK)
     switch = Subject(registry.FOR_LOSSLESS, bpp=3 * registry.MOST_HIDDEN_BITS)
     return rows + measured("lossless", paths, 256, networks, [switch])
@@ -69,11 +71,11 @@ def jpeg() -> list[dict]:
     def rows(covers: str, paths: list[Path], rates: tuple[float, ...]) -> list[dict]:
         subjects = [Subject("j-uniward", min_psnr=25, bpp=bpp) for bpp in rates]
         subjects.append(Subject("f5", min_psnr=25, bpp=rates[2]))
-        return measured(covers, paths, 256, Steganalysis(("dctr",)), subjects)
+        return measured(covers, paths, 256, Steganalysis(("dctr",), splits=5), subjects)
 
     with tempfile.TemporaryDirectory() as work:
         compressed = rows("quality 75", at_quality_75(work), (0.005, 0.015, 0.03, 0.06, 0.12, 0.25))
-    return compressed + rows("coco", photos("train/coco"), (0.02, 0.06, 0.15, 0.3, 0.6, 1))
+    return compressed + rows("coco", photos("train/coco")[::2], (0.06, 0.15, 0.3, 0.6, 1))
 
 
 def default() -> list[dict]:
@@ -92,7 +94,8 @@ def write_curves() -> None:
     points = defaultdict(lambda: defaultdict(list))
     for part in ("pixels", "jpeg"):
         for row in json.loads((RESULTS / f"security-{part}.json").read_text())["results"]:
-            if row["detector"] in ("scrmq1", "dctr") and row["method"] not in ("lsb", "f5"):
+            trusted = row["detector"] in ("scrmq1", "dctr") and row["verdict"] != "not converged"
+            if trusted and row["method"] not in ("lsb", "f5"):
                 points[row["method"]][row["covers"]].append((row["strain"], row["error"]))
     curves = {}
     for method, sets in points.items():

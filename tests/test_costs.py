@@ -35,7 +35,7 @@ def test_mipod(plane):
 
 
 def test_mipods_chances_of_a_change(grey):
-    canvas = PixelCanvas(read_photo(grey[:180, :180]), 40)
+    canvas = PixelCanvas(read_photo(grey[:180, :180]))
     pricing = Pricing(canvas, canvas.levels(mipod.information), least_power)
     (theirs, _), _ = conseal.mipod.probability(grey[:180, :180], 0.4)
     np.testing.assert_allclose(
@@ -53,7 +53,7 @@ def test_j_uniward(examples):
 
 
 def test_acmp_gathers_the_colours_changes_into_the_same_pixels(colour):
-    canvas = PixelCanvas(read_photo(colour), 40)
+    canvas = PixelCanvas(read_photo(colour))
 
     def together(amplified):
         tariff = Pricing(canvas, canvas.levels(hill.costs), amplified=amplified).tariff(1 / 3)

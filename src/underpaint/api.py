@@ -13,7 +13,7 @@ from underpaint.models.model import Model
 from underpaint.photos.comparison import Comparison
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import PhotoSource, read_photo
-from underpaint.photos.writing import Format, check_profile, format_named
+from underpaint.photos.writing import check_profile, format_named
 from underpaint.progress import Progress, silent
 from underpaint.results import MethodInfo, Room, Stego
 
@@ -44,18 +44,14 @@ def hide(
     """
     check_password(password)
     check_floor(min_psnr)
-    own, wanted = _own(model), _format(format)
-    named = registry.named(method, own, wanted)
-    photo = read_photo(cover, keep_location=keep_location)
+    photo, choices = _prepared(cover, method, model, format, keep_location)
     # Through a memoryview, since bytes(5) would quietly be five zeros.
     data = data.encode() if isinstance(data, str) else bytes(memoryview(data))
     payload = pack(Message(data, name))
-    choices, key = [named] if named else registry.defaults(photo, wanted), Key(password)
+    key = Key(password)
     for chosen in choices:
-        if chosen.format == "png":
-            check_profile(photo)
         if done := chosen.embed(photo, payload, key, min_psnr, progress):
-            risk = exposure.estimate(chosen.name, photo, done, own is not None)
+            risk = exposure.estimate(chosen.name, photo, done, password is not None)
             return Stego(chosen.name, done.model, done.psnr, risk, done.photo)
     raise _too_large(len(data), len(payload), photo, choices, min_psnr, name, progress)
 
@@ -90,9 +86,7 @@ def capacity(
     """
     check_password(password)
     check_floor(min_psnr)
-    named = registry.named(method, _own(model), _format(format))
-    photo = read_photo(cover)
-    choices = [named] if named else registry.defaults(photo, _format(format))
+    photo, choices = _prepared(cover, method, model, format, False)
     size, chosen = _room(photo, choices, min_psnr, name, progress)
     return Room(chosen.name, min_psnr, size, 8 * size / photo.pixels[..., 0].size)
 
@@ -122,8 +116,19 @@ def _own(model: StrPath | None) -> Model | None:
     return None if model is None else Model(model)
 
 
-def _format(name: str | None) -> Format | None:
-    return None if name is None else format_named(name)
+def _prepared(
+    cover: PhotoSource,
+    method: str | None,
+    model: StrPath | None,
+    format: str | None,
+    keep_location: bool,
+) -> tuple[Photo, list[Method]]:
+    """The cover, and the methods to try on it."""
+    wanted = None if format is None else format_named(format)
+    named = registry.named(method, _own(model), wanted)
+    photo = read_photo(cover, keep_location=keep_location)
+    check_profile(photo)
+    return photo, [named] if named else registry.defaults(photo, wanted)
 
 
 def check_floor(min_psnr: float) -> None:

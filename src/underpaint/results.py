@@ -1,6 +1,5 @@
 """What the library's calls return."""
 
-import io
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from underpaint.embedding.exposure import Exposure
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained, writing
 from underpaint.photos.photo import Photo
+from underpaint.photos.reading import as_image
 from underpaint.photos.writing import Format, format_of, write_photo
 
 
@@ -32,9 +32,8 @@ class Stego:
 
     @property
     def image(self) -> Image.Image:
-        """A Pillow image. Any change to its pixels, or saving it as JPEG, loses the message."""
-        jpeg = self.photo.jpeg
-        return self.photo.image() if jpeg is None else Image.open(io.BytesIO(jpeg))
+        """A Pillow image. Only `save` is sure to keep the message: Pillow's loses a JPEG's."""
+        return as_image(self.photo)
 
     def save(self, target: StrPath | BinaryIO, *, force: bool = False) -> None:
         """Write to a path, whole or not at all, or to a binary file.

@@ -10,8 +10,6 @@ from underpaint.compiled import kernel
 from underpaint.embedding.costs.filters import Plane, across
 from underpaint.photos.jpeg.coefficients import DCT, Coefficients
 
-LEAST_SIDE = 32
-
 _BINS = 5
 _FIELD = 12
 """The five counts of a column share one integer, which so holds this many bits of each."""
@@ -23,15 +21,13 @@ _STEP_AT_QUALITY_50 = 8 / 57.625
 
 def features(jpeg: Coefficients) -> NDArray[np.float32]:
     """The paper's 8,000 of the brightness, then their mean over any other components."""
-    first, *others = (
-        histograms(
-            jpeg.samples(component), float(np.clip(_STEP_AT_QUALITY_50 * steps.mean(), 0.2, 100))
-        )
-        for component, steps in enumerate(jpeg.steps)
-    )
-    return np.concatenate(
-        [first, np.mean(others, axis=0) if others else 0 * first], None, dtype=np.float32
-    )
+    first, *others = (of_component(jpeg, component) for component in range(len(jpeg.steps)))
+    return np.concatenate([first, np.mean(others, axis=0) if others else 0 * first])
+
+
+def of_component(jpeg: Coefficients, component: int) -> NDArray[np.float32]:
+    step = float(np.clip(_STEP_AT_QUALITY_50 * jpeg.steps[component].mean(), 0.2, 100))
+    return histograms(jpeg.samples(component), step).ravel().astype(np.float32)
 
 
 def histograms(samples: Plane, step: float) -> NDArray[np.float64]:

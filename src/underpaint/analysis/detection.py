@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.analysis.ensemble import Ensemble
-from underpaint.embedding.network import receiver
+from underpaint.embedding.network import receiver as networks
+from underpaint.embedding.syndrome import receiver as syndromes
 from underpaint.photos.jpeg.cover import read_coefficients
+from underpaint.photos.jpeg.history import compressed_twice
 from underpaint.photos.photo import Photo
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -25,10 +27,12 @@ BLIND_SPOTS = (
     "can raise false alarms."
 )
 
+_CERTAIN = 10.0
 _WINDOWS_A_SIDE = 3
 _MOST_JPEG_SIDE = 1536
 _SIGNS = {
     "header": "the header of Underpaint's networks",
+    "open": "a message that needs no password",
     "lsb": "replaced lowest bits",
     "colour": "added noise",
     "grey": "added noise",
@@ -47,48 +51,40 @@ class Finding:
 
 
 def examine(photo: Photo) -> Finding:
-    scores = {name: round(_scaled(name, value), 3) for name, value in statistics(photo).items()}
-    if photo.jpeg is None and receiver.find(photo):
-        # No photo has a codeword there by chance.
-        scores = {"header": max(10.0, *scores.values(), 0), **scores}
-    if not scores:
-        small = min(photo.pixels.shape[:2]) < LEAST_SIDE
-        cause = (
-            f"it is under {LEAST_SIDE} pixels a side"
-            if small
-            else "this kind of JPEG cannot be opened"
-        )
-        return Finding("cannot tell", None, scores, cause)
-    signs = [_SIGNS[name] for name, score in scores.items() if score >= 1]
-    return Finding(
-        "stego" if signs else "nothing found", max(scores.values()), scores, "; ".join(signs)
-    )
-
-
-def statistics(photo: Photo) -> dict[str, float]:
-    """Each on its detector's own scale."""
     from underpaint.analysis.weighted_stego import replaced_share
 
-    if (described := features(photo)) is None:
-        return {}
-    kind, values = described
-    found = {kind: float(_ensemble(kind).scores([values])[0])}
-    return found if kind == "jpeg" else {"lsb": replaced_share(photo.pixels), **found}
+    statistics, described = {}, features(photo)
+    if not isinstance(described, str):
+        kind, values = described
+        statistics = {} if kind == "jpeg" else {"lsb": replaced_share(photo.pixels)}
+        statistics[kind] = float(_ensemble(kind).scores([values])[0])
+    scores = {name: round(_scaled(name, value), 3) for name, value in statistics.items()}
+    # No photo has either header by chance.
+    certain = max([_CERTAIN, *scores.values()])
+    if photo.jpeg is None and networks.find(photo):
+        scores = {"header": certain, **scores}
+    elif syndromes.is_open(photo):
+        scores = {"open": certain, **scores}
+    if not scores:
+        return Finding("cannot tell", None, scores, str(described))
+    signs = "; ".join(_SIGNS[name] for name, score in scores.items() if score >= 1)
+    return Finding("stego" if signs else "nothing found", max(scores.values()), scores, signs)
 
 
-def features(photo: Photo) -> tuple[str, NDArray[np.float32]] | None:
-    """The kind of photo, and what its ensemble reads. Of a large photo, only parts are read."""
+def features(photo: Photo) -> tuple[str, NDArray[np.float32]] | str:
+    """The kind of photo and what its ensemble reads, or why none can. A large one is sampled."""
     from underpaint.analysis import dctr, rich_model
 
     if min(photo.pixels.shape[:2]) < LEAST_SIDE:
-        return None
+        return f"it is under {LEAST_SIDE} pixels a side"
     if photo.jpeg is not None:
         if (jpeg := read_coefficients(photo)) is None:
-            return None
-        top, left = (
-            max(0, size - _MOST_JPEG_SIDE) // 2 for size in (jpeg.frame.height, jpeg.frame.width)
-        )
-        return "jpeg", dctr.features(jpeg.cropped(top, left, _MOST_JPEG_SIDE))
+            return "it is an unusual kind of JPEG"
+        if compressed_twice(jpeg):
+            return "it was compressed twice, which these detectors would take for a message"
+        sizes = jpeg.frame.height, jpeg.frame.width
+        top, left = (max(0, size - _MOST_JPEG_SIDE) // 2 for size in sizes)
+        return "jpeg", dctr.of_component(jpeg.cropped(top, left, _MOST_JPEG_SIDE), 0)
     corners = product(_starts(photo.pixels.shape[0]), _starts(photo.pixels.shape[1]))
     found = [rich_model.features(photo.cropped(*corner, WINDOW).pixels) for corner in corners]
     return "colour" if photo.channels == 3 else "grey", np.mean(found, axis=0)

@@ -17,7 +17,6 @@ from underpaint.analysis import srm
 from underpaint.compiled import kernel
 from underpaint.photos.photo import Pixels
 
-LEAST_SIDE = 8
 Features = NDArray[np.float32]
 
 _RUN_LIMIT, _COLOUR_LIMIT = 2, 3

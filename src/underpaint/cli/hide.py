@@ -14,7 +14,7 @@ from underpaint.cli.terminal import progress_shown, show, show_json, tell
 from underpaint.envelope.message import MAX_MESSAGE_BYTES
 from underpaint.errors import UsageError
 from underpaint.files import check_writable, explained
-from underpaint.photos.writing import JPEG_SUFFIXES, Format, format_of
+from underpaint.photos.writing import JPEG_SUFFIXES, Format, format_named, format_of
 
 _EXPOSURES = {
     "low": "Hard to detect, by our estimate",
@@ -35,6 +35,7 @@ _EXPOSURES = {
 @options.method
 @options.model
 @options.min_psnr
+@options.format
 @click.option("--keep-location", is_flag=True, help="Keep the cover's GPS tags.")
 @options.force
 @options.as_json
@@ -49,6 +50,7 @@ def hide(
     method: str | None,
     model: Path | None,
     min_psnr: float,
+    format: str | None,
     keep_location: bool,
     force: bool,
     as_json: bool,
@@ -65,16 +67,17 @@ def hide(
     if file is not None and text is not None:
         raise UsageError("give either FILE or --text, not both")
     file = None if file == options.STANDARD else file
-    inputs, format = (cover, file, password_file, model), None
+    inputs, named = (cover, file, password_file, model), format and format_named(format)
+    jpeg_hoped = cover.suffix.lower() in JPEG_SUFFIXES and not (method or model or named)
     if output is None:
         # Only `hide` can tell the format for sure. This spares the wait in the usual case.
         likely = next((each.format for each in api.methods() if each.name == method), None)
-        jpeg = cover.suffix.lower() in JPEG_SUFFIXES and model is None
-        check_writable(
-            _beside(cover, likely or ("jpg" if jpeg else "png")), force=force, keep=inputs
-        )
+        beside = _beside(cover, named or likely or ("jpg" if jpeg_hoped else "png"))
+        check_writable(beside, force=force, keep=inputs)
     elif output != options.STANDARD:
-        format = format_of(output)
+        format, jpeg_hoped = format_of(output), False
+        if named and named != format:
+            raise UsageError(f"{output} cannot be a {named.upper()} file")
         check_writable(output, force=force, keep=inputs)
     elif as_json or sys.stdout.isatty():
         raise UsageError('"-o -" needs standard output piped, and cannot go with --json')
@@ -107,21 +110,28 @@ def hide(
             stego.save(output, force=force)
 
     if as_json:
-        facts = {"method": stego.method, "model": stego.model, "psnr": stego.psnr}
+        facts = {
+            "method": stego.method,
+            "model": stego.model,
+            "psnr": stego.psnr,
+            "format": stego.format,
+        }
         show_json(
             {"output": str(output), "bytes": len(data), **facts, "exposure": asdict(stego.exposure)}
         )
     else:
-        tell(f"Hid {len(data):,} bytes in {output} with {stego.method}, at {stego.psnr:.2f} dB.")
+        if jpeg_hoped and stego.format == "png":
+            tell(f"The message does not fit a JPEG at {min_psnr:g} dB, so the result is a PNG.")
+        where = f"a {stego.format.upper()} file" if output == options.STANDARD else output
+        tell(f"Hid {len(data):,} bytes in {where} with {stego.method}, at {stego.psnr:.2f} dB.")
         tell(f"{_EXPOSURES[stego.exposure.level]}: {stego.exposure.reason}.")
         tell("Send it as a file: resizing it or saving it again as JPEG destroys the message.")
 
 
 def _beside(cover: Path, format: Format) -> Path:
-    """photo.jpg gives photo-1.jpg, or else photo.png: nothing hints at a secret."""
-    if cover.suffix.lower() in (JPEG_SUFFIXES if format == "jpg" else (".png",)):
-        return cover.parent / f"{cover.stem}-1{cover.suffix}"
-    return cover.parent / f"{cover.stem}.{format}"
+    """photo.jpg gives photo-1.jpg or photo-1.png: nothing hints at a secret."""
+    same = cover.suffix.lower() in (JPEG_SUFFIXES if format == "jpg" else (".png",))
+    return cover.parent / f"{cover.stem}-1{cover.suffix if same else f'.{format}'}"
 
 
 def _message(file: Path | None) -> bytes:

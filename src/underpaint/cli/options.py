@@ -24,6 +24,9 @@ def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
 as_json = click.option(
     "--json", "as_json", is_flag=True, callback=_remember_json, help="Print the result as JSON."
 )
+format = click.option(
+    "--format", metavar="png|jpg", help="The kind of file, where no suffix names it."
+)
 force = click.option("--force", is_flag=True, help="Replace an existing output file.")
 method = click.option("--method", metavar="NAME", help="See `underpaint methods`.")
 model = click.option(

@@ -23,6 +23,7 @@ WET = 0xFFFF
 DEAREST = 8000
 """Any other price must be at most this, so that sums of them keep within 16 bits."""
 
+_TYPICAL_PRICE = 64
 _COLUMNS = 4093
 _CANDIDATES = 48
 """For each row."""
@@ -70,6 +71,12 @@ class Trellis:
         from underpaint.codes import viterbi
 
         return viterbi.tables(self.base, self.columns)
+
+
+def priced(costs: NDArray[np.floating], typical: float) -> NDArray[np.uint16]:
+    """Costs as prices, given that of a typical change. The upper half is left for last resorts."""
+    prices = np.rint(costs * (_TYPICAL_PRICE / typical)).clip(1, DEAREST // 2)
+    return np.where(costs < np.inf, prices, WET).astype(np.uint16)
 
 
 def _candidates(prices: Prices, rows: int) -> Iterator[NDArray[np.intp]]:

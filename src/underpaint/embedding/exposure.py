@@ -27,19 +27,11 @@ class Exposure:
     reason: str
 
 
-def estimate(method: str, cover: Photo, done: Embedding, own_model: bool) -> Exposure:
-    if done.strain is None:
-        how = "by their statistics" if own_model else "with `underpaint detect`"
-        return Exposure("exposed", None, f"anyone can find a network's changes {how}")
-    if method not in _curves():
-        return Exposure("exposed", None, f"{method} leaves traces that standard detectors find")
-    if done.photo.jpeg is None and was_jpeg(cover):
-        reason = "the cover was a JPEG, so an analyst can work out its pixels and see each change"
+def estimate(method: str, cover: Photo, done: Embedding, keyed: bool) -> Exposure:
+    """``keyed`` is whether there is a password."""
+    if reason := _giveaway(method, cover, done, keyed):
         return Exposure("exposed", None, reason)
-    if done.photo.jpeg is not None and finest_quality(done.photo.jpeg):
-        return Exposure(
-            "exposed", None, "at JPEG quality 99 or 100, rounding errors show any change"
-        )
+    assert done.strain is not None
     curve = _curves()[method]
     # Past the last measured point, the error is taken to fall to 0 by ten times its strain.
     strains, errors = np.log([*curve["strain"], 10 * curve["strain"][-1]]), [*curve["error"], 0]
@@ -48,6 +40,32 @@ def estimate(method: str, cover: Photo, done: Embedding, own_model: bool) -> Exp
     if error < _EXPOSED_UNDER:
         return Exposure("exposed", error, reason)
     return Exposure("low" if error >= _LOW_FROM else "moderate", error, reason)
+
+
+def _giveaway(method: str, cover: Photo, done: Embedding, keyed: bool) -> str | None:
+    """What exposes it, whatever our detectors would say."""
+    if done.strain is None:
+        return "anyone can find a network's changes, as `underpaint detect` does"
+    if method not in _curves():
+        return f"{method} leaves traces that standard detectors find"
+    if not keyed:
+        return "with no password, anyone who tries `underpaint reveal` finds it"
+    if done.photo.jpeg is not None and finest_quality(done.photo.jpeg):
+        return "at JPEG quality 99 or 100, rounding errors show any change"
+    if not done.in_own_coefficients and was_jpeg(cover):
+        if done.photo.jpeg is not None:
+            return "the cover was a JPEG and had to be compressed again, which shows the changes"
+        return "the cover was a JPEG, so an analyst can work out its pixels and see each change"
+    if done.photo.jpeg is None and _has_few_colours(cover):
+        return "the cover has so few colours that each change makes a new one"
+    return None
+
+
+def _has_few_colours(photo: Photo) -> bool:
+    """As one from a palette has, or a tinted grey one."""
+    pixels = photo.pixels.reshape(-1, photo.channels)
+    sample = pixels[:: len(pixels) // 50_000 + 1] @ 256 ** np.arange(photo.channels)
+    return len(np.unique(sample)) <= (256 if photo.channels == 3 else 32)
 
 
 @cache

@@ -40,6 +40,8 @@ class Detection(TypedDict):
     error: float
     errors: list[float]
     """Of each split."""
+    untuned_error: float
+    """At the threshold from training, where the others take the best one."""
     control_error: float | None
     found_by_false_alarms: list[float]
     """The ROC, at false alarms from 0 to 1 in equal steps."""

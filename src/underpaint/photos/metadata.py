@@ -29,12 +29,18 @@ _TO_UPRIGHT = {
 _MALFORMED = (AttributeError, OSError, SyntaxError, TypeError, ValueError, struct.error)
 
 
+def orientation(image: Image.Image) -> int:
+    """EXIF's number for it, from 1 to 8."""
+    try:
+        found = image.getexif().get(Base.Orientation)
+        return int(found) if found and found in _TO_UPRIGHT else 1
+    except _MALFORMED:
+        return 1
+
+
 def upright(image: Image.Image) -> Image.Image:
     # Not ImageOps.exif_transpose, which also rewrites the EXIF and fails if any tag is malformed.
-    try:
-        turn = _TO_UPRIGHT.get(image.getexif().get(Base.Orientation, 1))
-    except _MALFORMED:
-        turn = None
+    turn = _TO_UPRIGHT.get(orientation(image))
     return image if turn is None else image.transpose(turn)
 
 

@@ -20,6 +20,8 @@ from underpaint.photos.photo import Photo, Pixels
 PhotoSource = StrPath | BinaryIO | bytes | Image.Image | Pixels
 """A path, a binary file or its bytes, a Pillow image, or a uint8 array (height, width[, 1-4])."""
 
+_FILE = "underpaint_jpeg"
+"""The key in an image's info for the JPEG file that it came from."""
 _MALFORMED = (ValueError, SyntaxError, EOFError, struct.error, Image.DecompressionBombError)
 
 
@@ -50,6 +52,15 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
     return replace(photo, path=path and path.absolute(), keep_location=keep_location)
 
 
+def as_image(photo: Photo) -> Image.Image:
+    """One that `read_photo` turns into this photo again."""
+    if photo.jpeg is None:
+        return photo.image()
+    image = Image.open(io.BytesIO(photo.jpeg))
+    image.info[_FILE] = photo.jpeg
+    return image
+
+
 def as_saved(photo: Photo) -> Photo:
     """As it will be read again: one whose changes left it with no colour is then grey."""
     grey = photo.jpeg is None and photo.channels == 3 and _is_grey(photo.pixels, photo.alpha)
@@ -64,7 +75,8 @@ def _from_file(source: StrPath | BinaryIO, keep_location: bool) -> Photo:
 
 def _from_image(image: Image.Image, keep_location: bool) -> Photo:
     """One that was opened from a JPEG stands for that file, unless it has been drawn on."""
-    jpeg = _jpeg_bytes(image)
+    if jpeg := image.info.get(_FILE) or _jpeg_bytes(image):
+        image.info[_FILE] = jpeg  # Pillow lets go of the file once it has the pixels.
     photo = _decode(image, keep_location)
     with suppress(OSError, *_MALFORMED):
         if jpeg and np.array_equal(_from_file(io.BytesIO(jpeg), False).pixels, photo.pixels):
@@ -78,7 +90,6 @@ def _jpeg_bytes(image: Image.Image) -> bytes | None:
     if image.fp is not None and not image.fp.closed:
         image.fp.seek(0)
         return image.fp.read()
-    # Pillow lets go of the file once it has the pixels.
     with suppress(OSError):
         return Path(os.fsdecode(image.filename)).read_bytes()
     return None

@@ -31,8 +31,11 @@ class AdaptiveBody:
         clipped = np.isin(canvas.values[self.pricing.surveyed], canvas.limits).mean()
         return trits.room(int(self._layout.body_samples * (_MOST_TRITS - _CLIPPED_LOSS * clipped)))
 
+    def samples(self, size: int) -> int:
+        return _samples(self._layout, size)
+
     def squared_error(self, size: int) -> float:
-        return self.pricing.squared_error(8 * size, _samples(self._layout, size))
+        return self.pricing.squared_error(8 * size, self.samples(size))
 
     def write(
         self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
@@ -41,7 +44,7 @@ class AdaptiveBody:
         blocks, (low, high) = _blocks(samples, len(message)), self.pricing.canvas.limits
         code = trellis_for(samples, len(message))
         tariff = self.pricing.tariff(8 * len(data) / samples)
-        table, _ = tariff.prices(8 * len(data) / samples)
+        table, _ = tariff.prices()
 
         def one(index: int) -> None:
             span, rows = blocks[index]

@@ -19,6 +19,9 @@ class Body(Protocol):
     def most(self) -> int:
         """The size that fits at any quality."""
 
+    def samples(self, size: int) -> int:
+        """About how many of the body's places it takes."""
+
     def squared_error(self, size: int) -> float:
         """An estimate that is seldom passed."""
 

@@ -1,7 +1,7 @@
 """A cover as one row of whole numbers: its visible samples, or its JPEG coefficients."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TypeVar
 
@@ -19,6 +19,8 @@ Levels = NDArray[np.uint16]
 
 # What an error in Y, Cb or Cr does to the mean squared error of R, G and B.
 _COLOUR_WEIGHTS = (1.0, 1.09, 0.83)
+_GREY_LEVELS = 10 << 7
+"""1,024 times the cost: in a grey area, a change to one colour makes a pixel like no other."""
 _OTHER_WEIGHT = 2.0
 _MOST_ROUNDING_ERROR = 0.6
 
@@ -41,8 +43,13 @@ def costs_of(levels: Levels) -> NDArray[np.float64]:
 
 class PixelCanvas:
     limits = (0, 255)
+    own_coefficients = False
 
-    def __init__(self, cover: Photo, min_psnr: float) -> None:
+    @classmethod
+    def choices(cls, cover: Photo, min_psnr: float) -> Iterator["PixelCanvas"]:
+        yield cls(cover)
+
+    def __init__(self, cover: Photo) -> None:
         self.cover, self.colours = cover.with_pixels(cover.pixels), cover.channels
         self.values: Values = _visible(cover, cover.pixels)
 
@@ -50,6 +57,10 @@ class PixelCanvas:
         levels = np.empty(self.cover.pixels.shape, np.uint16)
         for colour in range(self.colours):
             levels[..., colour] = levels_of(costs(self.cover.pixels[..., colour]))
+        if self.colours == 3:
+            grey = _in_grey_areas(self.cover.pixels)
+            for row in np.flatnonzero(grey.any(1)):
+                levels[row, grey[row]] += _GREY_LEVELS
         return _visible(self.cover, levels)
 
     def weights(self, places: Places) -> NDArray[np.float64]:
@@ -73,8 +84,12 @@ class JpegCanvas:
     colours = 1
     """Its components do not line up, so none is priced by the others."""
 
-    def __init__(self, cover: Photo, min_psnr: float) -> None:
-        self._jpeg = JpegCover.of(cover, min_psnr)
+    @classmethod
+    def choices(cls, cover: Photo, min_psnr: float) -> Iterator["JpegCanvas"]:
+        return map(cls, JpegCover.choices(cover, min_psnr))
+
+    def __init__(self, jpeg: JpegCover) -> None:
+        self._jpeg, self.own_coefficients = jpeg, jpeg.mse is None
         self.coefficients = self._jpeg.coefficients
         self.values: Values = self.coefficients.real.ravel()
 
@@ -100,7 +115,7 @@ class JpegCanvas:
     def mse(self, squared_error: float) -> float:
         """A changed block is also rounded anew."""
         mse = squared_error / (self.coefficients.frame.height * self.coefficients.frame.width)
-        return self._jpeg.mse + mse + min(math.sqrt(mse), _MOST_ROUNDING_ERROR)
+        return (self._jpeg.mse or 0) + mse + min(math.sqrt(mse), _MOST_ROUNDING_ERROR)
 
     def photo(self, values: Values) -> Photo:
         real = np.asarray(values, np.int16).reshape(-1, 64)
@@ -108,6 +123,16 @@ class JpegCanvas:
 
 
 Canvas = PixelCanvas | JpegCanvas
+
+
+def _in_grey_areas(pixels: Pixels) -> NDArray[np.bool_]:
+    """Grey pixels whose four neighbours are grey too."""
+    grey = np.pad(
+        (pixels[..., 0] == pixels[..., 1]) & (pixels[..., 1] == pixels[..., 2]), 1, "edge"
+    )
+    return np.asarray(
+        grey[1:-1, 1:-1] & grey[:-2, 1:-1] & grey[2:, 1:-1] & grey[1:-1, :-2] & grey[1:-1, 2:]
+    )
 
 
 def _visible(photo: Photo, samples: NDArray[Sample]) -> NDArray[Sample]:

@@ -10,6 +10,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint.codes import groups
 from underpaint.compiled import kernel
 from underpaint.embedding.syndrome.canvas import JpegCanvas, Values
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout, Places
@@ -17,7 +18,6 @@ from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
 
 MOST_BITS = 7
-_STRETCH = 1 << 18
 _ZEROS_COST = 8
 
 
@@ -35,7 +35,8 @@ class F5Body:
         self.pricing = Pricing(canvas, canvas.levels(costs))
         places = np.flatnonzero(canvas.values)
         places = places[places % 64 > 0]
-        share = Layout(len(canvas.values)).body_samples / len(canvas.values)
+        self._samples = Layout(len(canvas.values)).body_samples
+        share = self._samples / len(canvas.values)
         self._usable = max(0, share * len(places) - 3 * math.sqrt(len(places)))
         self._ones = np.count_nonzero(np.abs(canvas.values[places]) == 1) / max(len(places), 1)
         weights = canvas.weights(places) if len(places) else np.zeros(1)
@@ -45,6 +46,9 @@ class F5Body:
     def most(self) -> int:
         return self._room(1)
 
+    def samples(self, size: int) -> int:
+        return self._samples * size // max(self._room(self._bits(size)), size)
+
     def squared_error(self, size: int) -> float:
         bits = self._bits(size)
         changes = 8 * size / bits * self._changes(bits)
@@ -53,26 +57,23 @@ class F5Body:
     def write(
         self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int] | None:
-        bits, places = self._bits(len(data)), _usable(values, layout)
-        spelt = np.unpackbits(np.frombuffer(data, np.uint8), count=-(-8 * len(data) // bits) * bits)
+        bits, (places, reached) = self._bits(len(data)), _usable(values, layout)
         coefficients = values[places].astype(np.int16)
-        if not _embed(coefficients, spelt.reshape(-1, bits) @ (1 << np.arange(bits)[::-1]), bits):
+        if not (used := _embed(coefficients, groups.from_bytes(data, bits), bits)):
             return None
         values[places] = coefficients
-        return bits, layout.public.body_samples
+        return bits, int(reached[used - 1]) + 1
 
     @staticmethod
     def read(values: Values, layout: KeyedLayout, header: Header) -> bytes:
         bits = header.setting
         if not 1 <= bits <= MOST_BITS:
             raise ValueError("its code is unknown")
-        groups, size = -(-8 * header.size // bits), (1 << bits) - 1
-        found = values[_usable(values, layout)[: groups * size]].reshape(groups, size)
-        numbers = ((found ^ (found < 0)) & 1).astype(np.uint8) * np.arange(
-            1, size + 1, dtype=np.uint8
-        )
-        hashes = np.bitwise_xor.reduce(numbers, axis=1)
-        return np.packbits(np.unpackbits(hashes).reshape(-1, 8)[:, -bits:]).tobytes()[: header.size]
+        count, size = -(-8 * header.size // bits), (1 << bits) - 1
+        found = values[_usable(values, layout)[0][: count * size]].reshape(count, size)
+        ones = ((found ^ (found < 0)) & 1).astype(np.uint8)
+        hashes = np.bitwise_xor.reduce(ones * np.arange(1, size + 1, dtype=np.uint8), axis=1)
+        return groups.to_bytes(hashes, bits)[: header.size]
 
     def _changes(self, bits: int) -> float:
         """In a group, on average, with those that come to nothing."""
@@ -86,21 +87,27 @@ class F5Body:
         return max((k for k in range(1, MOST_BITS + 1) if size <= self._room(k)), default=1)
 
 
-def _usable(values: Values, layout: KeyedLayout) -> Places:
-    samples = layout.public.body_samples
-    stretches = (layout.body(at, min(at + _STRETCH, samples)) for at in range(0, samples, _STRETCH))
-    return np.concatenate([part[(values[part] != 0) & (part & 63 > 0)] for part in stretches])
+def _usable(values: Values, layout: KeyedLayout) -> tuple[Places, Places]:
+    """The body's nonzero AC coefficients: their places, and their numbers among the body's."""
+    places, numbers, done = [], [], 0
+    for stretch in layout.stretches(layout.public.body_samples):
+        usable = np.flatnonzero((values[stretch] != 0) & (stretch & 63 > 0))
+        places.append(stretch[usable])
+        numbers.append(done + usable)
+        done += len(stretch)
+    return np.concatenate(places), np.concatenate(numbers)
 
 
 @kernel
-def _embed(coefficients: NDArray[np.int16], message: NDArray[np.int64], bits: int) -> bool:
+def _embed(coefficients: NDArray[np.int16], message: NDArray[np.uint8], bits: int) -> int:
+    """Returns how many coefficients it took, or 0 if they ran out."""
     group, start = np.empty((1 << bits) - 1, np.int64), 0
     for wanted in message:
         while True:
-            at, filled, difference = start, 0, wanted
+            at, filled, difference = start, 0, int(wanted)
             while filled < len(group):
                 if at == len(coefficients):
-                    return False
+                    return 0
                 if coefficients[at]:
                     group[filled] = at
                     filled += 1
@@ -113,4 +120,4 @@ def _embed(coefficients: NDArray[np.int16], message: NDArray[np.int64], bits: in
             if coefficients[chosen]:
                 break
         start = at
-    return True
+    return start

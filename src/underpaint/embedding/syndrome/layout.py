@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -22,6 +23,7 @@ _ZEROS = bytes(4)
 _SHARE = 64
 _SPREAD = 8
 _ROUNDS = 4
+_STRETCH = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,10 @@ class KeyedLayout:
 
     def body(self, start: int, stop: int) -> Places:
         return self._places(self.public.header_samples + start, self.public.header_samples + stop)
+
+    def stretches(self, samples: int) -> Iterator[Places]:
+        """The body's first places, a multiple of 8 at a time."""
+        return (self.body(at, min(at + _STRETCH, samples)) for at in range(0, samples, _STRETCH))
 
     def _places(self, start: int, stop: int) -> Places:
         shuffled = self._shuffled(np.arange(start, min(stop, self._count), dtype=np.uint32))

@@ -6,13 +6,13 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint.codes import groups
 from underpaint.embedding.syndrome.canvas import PixelCanvas, Values
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
 
 MOST_BITS = 3
-_STRETCH = 1 << 18
 
 
 class LsbBody:
@@ -30,6 +30,9 @@ class LsbBody:
     def most(self) -> int:
         return self._samples * MOST_BITS // 8
 
+    def samples(self, size: int) -> int:
+        return -(-8 * size // self._bits(size))
+
     def squared_error(self, size: int) -> float:
         bits, old = self._bits(size), self.pricing.canvas.values[self.pricing.surveyed]
         errors, samples = np.square(_nearest(bits)[old] - old[:, None].astype(int)), 8 * size / bits
@@ -40,25 +43,19 @@ class LsbBody:
         self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int]:
         bits = self._bits(len(data))
-        samples, nearest = -(-8 * len(data) // bits), _nearest(bits)
-        for start in range(0, samples, _STRETCH):
-            places = layout.body(start, min(start + _STRETCH, samples))
-            part = np.frombuffer(data, np.uint8, offset=start * bits // 8)
-            spelt = np.unpackbits(part, count=len(places) * bits).reshape(-1, bits)
-            values[places] = nearest[values[places], spelt @ (1 << np.arange(bits)[::-1])]
-            progress("Hiding", start, samples)
-        return bits, samples
+        spelt, nearest, done = groups.from_bytes(data, bits), _nearest(bits), 0
+        for places in layout.stretches(len(spelt)):
+            values[places] = nearest[values[places], spelt[done : done + len(places)]]
+            progress("Hiding", done := done + len(places), len(spelt))
+        return bits, len(spelt)
 
     @staticmethod
     def read(values: Values, layout: KeyedLayout, header: Header) -> bytes:
         bits = header.setting
         if not 1 <= bits <= MOST_BITS or 8 * header.size > bits * layout.public.body_samples:
             raise ValueError("its size is past the photo's")
-        samples, parts = -(-8 * header.size // bits), []
-        for start in range(0, samples, _STRETCH):
-            found = values[layout.body(start, min(start + _STRETCH, samples))].astype(np.uint8)
-            parts.append(np.packbits(np.unpackbits(found).reshape(-1, 8)[:, -bits:]).tobytes())
-        return b"".join(parts)[: header.size]
+        stretches = layout.stretches(-(-8 * header.size // bits))
+        return b"".join(groups.to_bytes(values[part], bits) for part in stretches)[: header.size]
 
     def _bits(self, size: int) -> int:
         return -(-8 * size // self._samples)

@@ -18,7 +18,6 @@ Law = Callable[[Floats], Floats]
 MOST_BITS = math.log2(3)
 _SURVEYED = 1 << 15
 _AMPLIFICATION, _MOST_AMPLIFIED = 1.25, 0.25
-_TYPICAL_PRICE = 64
 _MOST_NATS = 200.0
 _MOST_BITS_A_CHANGE = 8
 """The search weighs only so many samples for each row, however low the rate."""
@@ -42,6 +41,7 @@ class Tariff:
     """For one rate, ln(1/β - 2) by a sample's level: as it is, and amplified."""
 
     pricing: "Pricing"
+    rate: float
     nats: Floats
     chances: NDArray[np.float32]
     mean_chance: float
@@ -59,14 +59,13 @@ class Tariff:
         red, green, blue = self.chances.take(levels.reshape(-1, 3).take(places // 3, axis=0).T)
         return np.asarray(own + len(self.chances) * (red + green + blue > 3 * self.mean_chance))
 
-    def prices(self, rate: float) -> tuple[NDArray[np.uint16], Floats]:
+    def prices(self) -> tuple[NDArray[np.uint16], Floats]:
         """By index; and each surveyed sample's chance of a change, under an ideal code."""
         found, back, counts = _tally(self.index(self.pricing.surveyed))
-        nats = _solved(gibbs, self.nats[found], counts, rate)(self.nats[found])
+        nats = _solved(gibbs, self.nats[found], counts, self.rate)(self.nats[found])
         changed = 2 * _chance(nats)
         typical = np.average(self.nats[found], weights=counts * changed + 1e-300)
-        prices = np.rint(self.nats * (_TYPICAL_PRICE / typical)).clip(1, trellis.DEAREST // 2)
-        return prices.astype(np.uint16), changed[back]
+        return trellis.priced(self.nats, float(typical)), changed[back]
 
 
 class Pricing:
@@ -86,13 +85,13 @@ class Pricing:
         mean = float(np.average(chances[self._found], weights=self._counts))
         gain = np.clip(_MOST_AMPLIFIED / chances, 1, _AMPLIFICATION)
         lowered = np.where(gain > 1, np.log(1 / (gain * chances) - 2), nats)
-        return Tariff(self, np.concatenate([nats, lowered]), chances.astype(np.float32), mean)
+        return Tariff(self, rate, np.concatenate([nats, lowered]), chances.astype(np.float32), mean)
 
     def squared_error(self, bits: int, samples: int) -> float:
         """About the most that the trellis makes, for so many bits in so many samples."""
         # It trails an ideal code by more at low rates, and most where all costs are equal.
         rate = bits / samples * (1.05 + 0.05 * math.log(MOST_BITS * samples / bits))
-        _, changed = self.tariff(rate).prices(rate)
+        _, changed = self.tariff(rate).prices()
         changed = changed * max(1, bits / _MOST_BITS_A_CHANGE / samples / changed.mean())
         weights = self.canvas.weights(self.surveyed)
         mean, square = (float((changed * weights**power).mean()) for power in (1, 2))

@@ -24,10 +24,7 @@ from underpaint.photos.photo import Photo
 def extract(stego: Photo, password: str | None) -> bytes | None:
     """The payload, or None: there is no telling a wrong key from a photo with no message."""
     values = values_of(stego)
-    if (layout := Layout(len(values))).own_samples <= 0:
-        return None
-    key = Key(password, _parities(values, layout.salt(), SALT_BYTES))
-    if (sealed := _sealed(values, key)) is None:
+    if (key := _key(values, password)) is None or (sealed := _sealed(values, key)) is None:
         return None
     if (payload := key.open("body", sealed)) is None:
         raise DamagedError(
@@ -37,16 +34,31 @@ def extract(stego: Photo, password: str | None) -> bytes | None:
     return payload
 
 
+def is_open(photo: Photo) -> bool:
+    """Whether it has a header that needs no password."""
+    values = values_of(photo)
+    return (key := _key(values, None)) is not None and _header(values, key)[1] is not None
+
+
 def holds(values: Values, key: Key, sealed: bytes) -> bool:
     """What `extract` does, for the sender, who has the key already."""
-    layout = Layout(len(values))
-    salted = layout.own_samples > 0 and _parities(values, layout.salt(), SALT_BYTES) == key.salt
-    return salted and _sealed(values, key) == sealed
+    found = _key(values, None)
+    return found is not None and found.salt == key.salt and _sealed(values, key) == sealed
+
+
+def _key(values: Values, password: str | None) -> Key | None:
+    if (layout := Layout(len(values))).own_samples <= 0:
+        return None
+    return Key(password, _parities(values, layout.salt(), SALT_BYTES))
+
+
+def _header(values: Values, key: Key) -> tuple[KeyedLayout, Header | None]:
+    layout = KeyedLayout(Layout(len(values)), key)
+    return layout, Header.unmasked(_parities(values, layout.header(), HEADER_BYTES), key)
 
 
 def _sealed(values: Values, key: Key) -> bytes | None:
-    layout = KeyedLayout(Layout(len(values)), key)
-    header = Header.unmasked(_parities(values, layout.header(), HEADER_BYTES), key)
+    layout, header = _header(values, key)
     if header is None:
         return None
     try:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -41,6 +41,7 @@ from underpaint.progress import Progress
 Kind = TypeVar("Kind", PixelCanvas, JpegCanvas)
 
 _ATTEMPTS = 8
+_FAR_DECIBELS = 1.5
 _BINARY_LOSS = 1.3
 """A binary code makes about as many changes as a ternary one with so many times the bits."""
 _HOPELESS = 1.5
@@ -60,27 +61,41 @@ class SyndromeMethod(Generic[Kind]):
         return "jpg" if self.canvas is JpegCanvas else "png"
 
     def untouched(self, cover: Photo, min_psnr: float) -> Photo:
-        return self.canvas(cover, min_psnr).cover
+        return next(self.canvas.choices(cover, min_psnr)).cover
 
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
-        if (body := self._opened(cover, min_psnr, TAG_BYTES)) is None:
-            return 0
-        sizes = range(TAG_BYTES + 1, min(body.most, self._most(body.pricing.canvas.values)) + 1)
-        if sizes and _mse(body, sizes[-1]) <= mse_of(min_psnr):
-            return len(sizes)
-        return bisect_right(sizes, mse_of(min_psnr), key=lambda size: _mse(body, size))
+        bodies = self._bodies(cover, min_psnr, TAG_BYTES)
+        return max((self._room(body, min_psnr) for body in bodies), default=0)
 
     def embed(
         self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
     ) -> Embedding | None:
         size = len(payload) + TAG_BYTES
         progress("Pricing changes", 0, 1)
-        if (body := self._opened(cover, min_psnr, size)) is None or size > body.most:
-            return None
+        for body in self._bodies(cover, min_psnr, size):
+            least = body.pricing.canvas.mse(body.squared_error(size) / _HOPELESS) / _HOPELESS
+            if least <= mse_of(min_psnr):
+                sealed = key.seal("body", payload)
+                if done := self._tried(body, cover, sealed, key, min_psnr, progress):
+                    return done
+        return None
+
+    def _bodies(self, cover: Photo, min_psnr: float, size: int) -> Iterator[Body]:
+        for canvas in self.canvas.choices(cover, min_psnr):
+            roomy = Layout(len(canvas.values)).own_samples > 0 and size <= self._most(canvas.values)
+            if roomy and size <= (body := self.body(canvas)).most:
+                yield body
+
+    def _room(self, body: Body, min_psnr: float) -> int:
+        sizes = range(TAG_BYTES + 1, min(body.most, self._most(body.pricing.canvas.values)) + 1)
+        if sizes and _mse(body, sizes[-1]) <= mse_of(min_psnr):
+            return len(sizes)
+        return bisect_right(sizes, mse_of(min_psnr), key=lambda size: _mse(body, size))
+
+    def _tried(
+        self, body: Body, cover: Photo, sealed: bytes, key: Key, min_psnr: float, progress: Progress
+    ) -> Embedding | None:
         canvas = body.pricing.canvas
-        if canvas.mse(body.squared_error(size) / _HOPELESS) > _HOPELESS * mse_of(min_psnr):
-            return None
-        sealed = key.seal("body", payload)
         for attempt in range(_ATTEMPTS):
             if (values := _written(body, sealed, key, attempt, progress)) is None:
                 continue
@@ -88,15 +103,16 @@ class SyndromeMethod(Generic[Kind]):
             stego = canvas.photo(values)
             quality = psnr_of(mse_between(cover, stego))
             if quality >= min_psnr and receiver.holds(values_of(as_saved(stego)), key, sealed):
-                return Embedding(stego, quality, self.name, _strain(body.pricing, values))
-            if quality < min_psnr - 1:
+                return Embedding(
+                    stego,
+                    quality,
+                    self.name,
+                    _strain(body.pricing, values),
+                    canvas.own_coefficients,
+                )
+            if quality < min_psnr - _FAR_DECIBELS:
                 break
         return None
-
-    def _opened(self, cover: Photo, min_psnr: float, size: int) -> Body | None:
-        canvas = self.canvas(cover, min_psnr)
-        roomy = Layout(len(canvas.values)).own_samples > 0 and size <= self._most(canvas.values)
-        return self.body(canvas) if roomy else None
 
     def _most(self, values: Values) -> int:
         return int(len(values) * min(self.most_bits_a_sample, 3) / 8)
@@ -104,8 +120,8 @@ class SyndromeMethod(Generic[Kind]):
 
 def _mse(body: Body, size: int) -> float:
     layout, pricing = Layout(len(body.pricing.levels)), body.pricing
-    shared = size > body.most // 2
-    salt = (SALT_BYTES, layout.kept if shared else layout.salt_samples)
+    taken = min(max(0, body.samples(size) - layout.own_samples), layout.salt_samples - layout.kept)
+    salt = (SALT_BYTES, layout.salt_samples - taken)
     preamble = sum(
         pricing.squared_error(round(8 * count * _BINARY_LOSS), samples)
         for count, samples in (salt, (HEADER_BYTES, layout.header_samples))
@@ -137,7 +153,7 @@ def _write_parities(
     old, bits = values[places].astype(np.int16), np.unpackbits(np.frombuffer(data, np.uint8))
     rate = len(bits) / np.count_nonzero(~wet)
     tariff = pricing.tariff(rate)
-    prices = np.where(wet, np.uint16(trellis.WET), tariff.prices(rate)[0][tariff.index(places)])
+    prices = np.where(wet, np.uint16(trellis.WET), tariff.prices()[0][tariff.index(places)])
     changes = trellis.standard(*PARITY_CODE).changes(
         (old & 1).astype(np.uint8), prices[:, None], bits
     )

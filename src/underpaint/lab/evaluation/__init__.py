@@ -84,6 +84,10 @@ def evaluate(
         for index, subject in enumerate(subjects):
             key = f"{stem} {subject.identity}"
             try:
+                if set(steganalysis.detectors) == {"dctr"} and subject.chosen.format != "jpg":
+                    raise UsageError(
+                        f"dctr reads only JPEG files, which {subject.label} does not make"
+                    )
                 if key not in kept.rows:
                     [detections] = examiner.detections(
                         examiner.pairs(subject), subject.chosen.format

@@ -24,7 +24,7 @@ from underpaint.errors import DamagedError, UsageError
 from underpaint.files import StrPath, explained
 from underpaint.lab.bands import BANDS
 from underpaint.lab.records import Row
-from underpaint.models.model import Model, shipped_models
+from underpaint.models.model import Model, shipped_cost_model, shipped_models
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, psnr_of, ssim
 from underpaint.photos.reading import read_photo
@@ -80,7 +80,7 @@ class Subject:
         if not 0 <= (self.bpp or 0) <= 24 or (self.size or 0) < 0:
             raise UsageError("a message must have from 0 to 24 bits per pixel, and 0 bytes or more")
         name, digest = self.chosen.name, hashlib.sha256()
-        for model in [self.own] if self.own else shipped_models():
+        for model in [self.own] if self.own else [*shipped_models(), shipped_cost_model()]:
             with explained("read", model.path):
                 digest.update(model.path.read_bytes())
         return f"{name} {digest.hexdigest()} {self.floor} {self.ones} {self.bpp} {self.size}"
@@ -106,13 +106,13 @@ class Subject:
         rng, start = np.random.default_rng(seed), time.perf_counter()
         row: Row = {"measures": dict(_NOTHING)}
         if (network := self._bare) is None:
+            cover = self.untouched(cover)
             data = self._message(cover, rng)
             start = time.perf_counter()
             if (done := self._embedded(cover, data, rng)) is None:
                 return row, None
             row["measures"] = self._delivered(cover, data, done, start)
-            # A JPEG method's changes are told apart from its compressing the cover.
-            pair, row["model"] = (self.untouched(cover), done.photo), done.model
+            pair, row["model"] = (cover, done.photo), done.model
         elif (filling := network.filling(cover, self.floor)) is None:
             return row, None
         else:

@@ -10,6 +10,8 @@ from underpaint.lab.reports.page import Cell, Picture, Table
 ByLabel = Mapping[str, Mapping[str, Detection]]
 
 NOTE = (
+    "The error is at the best threshold; that at the threshold from training is given as untuned "
+    "where it is much higher. "
     "Training and test crops come from different photos. Where a method is not caught, the control "
     "is the same detector's error against covers filled by lsb, or by f5 for a JPEG method. A "
     "detector has not converged if it misses that control, or if it is a network that could not "
@@ -26,6 +28,8 @@ def cell(detection: Detection | None) -> Cell:
         return Cell("not converged", *asides)
     if len(errors) > 1:
         asides.insert(0, f"range {max(errors) - min(errors):.3f}")
+    if detection["untuned_error"] > detection["error"] + 0.05:
+        asides.append(f"untuned {detection['untuned_error']:.3f}")
     return Cell(f"{detection['error']:.3f}", ", ".join(asides))
 
 

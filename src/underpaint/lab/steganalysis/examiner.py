@@ -69,7 +69,7 @@ class Examiner:
                 continue
             scores, converged = self._scores(name, pairs, self._settings)
             for place, splits in enumerate(scores):
-                errors = [_error(split) for split in splits]
+                errors = [_least_error(split) for split in splits]
                 caught = np.mean(errors) <= CAUGHT
                 control = None if caught else self._control(name, pairs, format)[place]
                 trusted = converged and control is not None and control <= _CONTROL_CAUGHT
@@ -77,6 +77,7 @@ class Examiner:
                     "verdict": "caught" if caught else "measured" if trusted else "not converged",
                     "error": float(np.mean(errors)),
                     "errors": errors,
+                    "untuned_error": float(np.mean([*map(_untuned_error, splits)])),
                     "control_error": control,
                     "found_by_false_alarms": np.mean([*map(_curve, splits)], axis=0)
                     .round(4)
@@ -116,7 +117,7 @@ class Examiner:
         if key not in self._controls:
             controls = self.pairs(CONTROLS[format], covers=[each.covers for each in pairs])
             scores, _ = self._scores(name, controls, replace(self._settings, splits=1))
-            self._controls[key] = [_error(first) for first, *_ in scores]
+            self._controls[key] = [_least_error(first) for first, *_ in scores]
         return self._controls[key]
 
     def _scores(
@@ -147,7 +148,9 @@ class Examiner:
                 views[1:] if self._apart else [tuple(_chosen(side, ~trains) for side in views[0])]
             )
             for splits, sides in zip(found, tests, strict=True):
-                splits.append(np.array([score(side) for side in sides]))
+                scores = np.array([score(side) for side in sides])
+                converged &= bool(np.isfinite(scores).all())
+                splits.append(np.nan_to_num(scores))
         return found, converged
 
     def _splits(self, sources: NDArray[np.int64], count: int) -> Iterator[NDArray[np.bool_]]:
@@ -162,7 +165,14 @@ def _chosen(views: list[View], wanted: NDArray[np.bool_]) -> list[View]:
     return [views[index] for index in np.flatnonzero(wanted)]
 
 
-def _error(scores: Scores) -> float:
+def _least_error(scores: Scores) -> float:
+    """At the best threshold, so that a detector which tells them apart always gets the credit."""
+    covers, stegos = np.sort(scores)
+    passed = np.searchsorted(covers, covers, "right") - np.searchsorted(stegos, covers, "right")
+    return float(1 - passed.max(initial=0) / len(covers)) / 2
+
+
+def _untuned_error(scores: Scores) -> float:
     return float((scores[0] > 0).mean() + (scores[1] <= 0).mean()) / 2
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -54,7 +54,7 @@ class Covers:
                 pieces = crops(photo, side, a_side, keep_jpeg=like.chosen.format == "jpg")
                 wanted = [piece for piece in pieces if min(piece.pixels.shape[:2]) >= LEAST_SIDE]
                 source = int.from_bytes(hashlib.sha256(photo.pixels.data).digest()[:7])
-                return [(source, like.untouched(piece)) for piece in wanted]
+                return [(source, like.untouched(_alone(piece))) for piece in wanted]
             except (FileError, UsageError):
                 return []
 
@@ -105,6 +105,13 @@ class Pairs:
         return [every[n] for n in self.made], _views(
             detector, stegos, self.covers.channels, progress
         )
+
+
+def _alone(crop: Photo) -> Photo:
+    """A view would keep its whole photo in memory."""
+    return replace(
+        crop, pixels=crop.pixels.copy(), alpha=None if crop.alpha is None else crop.alpha.copy()
+    )
 
 
 def _views(detector: str, photos: list[Photo], channels: int, progress: Progress) -> list[View]:

@@ -27,14 +27,14 @@ from underpaint.photos.jpeg.cover import read_coefficients
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
 
-FALSE_ALARMS = 0.003
-"""Of each detector, on photos that it was not trained on. A photo meets at most two."""
+FALSE_ALARMS = 0.006
+"""On photos that were not trained on. A lossless photo meets two detectors, which get half each."""
 
 _FOLDS = 4
 _NETWORKS = ("chat-gan", "chat-gan-phase", "afhs-gan")
 # Methods, each with the least and the most bits per sample.
 _IN_PIXELS = [*((name, 0.2, 0.6) for name in _NETWORKS), ("lsb", 0.2, 1), ("hill", 0.7, 1.3)]
-_IN_JPEG = [("f5", 0.3, 0.9), ("j-uniward", 0.3, 0.9)]
+_IN_JPEG = [("f5", 0.3, 0.7), ("f5", 0.3, 0.7), ("j-uniward", 0.3, 0.7)]
 """For these, in bits per nonzero coefficient."""
 
 
@@ -52,26 +52,31 @@ def ship(folders: Sequence[Path], output: Path) -> None:
         for pair in pairs:
             by_kind[pair.kind].append(pair)
     replaced = [p.replaced for pairs in by_kind.values() for p in pairs if p.replaced is not None]
-    levels = {"lsb": _levels(np.array(replaced))}
+    levels = {"lsb": _levels(np.array(replaced), FALSE_ALARMS / 2)}
     for kind, pairs in by_kind.items():
-        sources, covers, stegos = (np.array([pair[n] for pair in pairs]) for n in (1, 2, 3))
-        fisher, unseen = Fisher(covers, stegos, sources, 0), np.empty((2, len(pairs)))
-        size = fisher.best_size()
-        with writing(output / f"{kind}.npz", force=True) as file:
-            fisher.ensemble(size).save(file)
-        for fold in range(_FOLDS):
-            out = sources % _FOLDS == fold
-            ensemble = Fisher(covers[~out], stegos[~out], sources[~out], fold).ensemble(size)
-            unseen[:, out] = ensemble.scores(covers[out]), ensemble.scores(stegos[out])
-        levels[kind] = _levels(unseen[0])
-        levels[kind]["found"] = round(float(np.mean(unseen[1] >= levels[kind]["alarm"])), 3)
+        levels[kind] = _trained(kind, pairs, output)
     data = {"folders": [folder.name for folder in folders], "photos": len(paths)}
     with writing(output / "calibration.json", force=True) as file:
         file.write(json.dumps({**data, "detectors": levels}, indent=2).encode() + b"\n")
 
 
-def _levels(of_covers: NDArray[np.float64]) -> dict[str, float]:
-    typical, alarm = np.quantile(of_covers, [0.5, 1 - FALSE_ALARMS]).round(4).tolist()
+def _trained(kind: str, pairs: list[_Pair], output: Path) -> dict[str, float]:
+    """Its levels come from ensembles that each left a quarter of the photos out."""
+    sources, covers, stegos = (np.array([pair[n] for pair in pairs]) for n in (1, 2, 3))
+    fisher, unseen = Fisher(covers, stegos, sources, 0), np.empty((2, len(pairs)))
+    size = fisher.best_size()
+    with writing(output / f"{kind}.npz", force=True) as file:
+        fisher.ensemble(size).save(file)
+    for fold in range(_FOLDS):
+        out = sources % _FOLDS == fold
+        ensemble = Fisher(covers[~out], stegos[~out], sources[~out], fold).ensemble(size)
+        unseen[:, out] = ensemble.scores(covers[out]), ensemble.scores(stegos[out])
+    levels = _levels(unseen[0], FALSE_ALARMS if kind == "jpeg" else FALSE_ALARMS / 2)
+    return levels | {"found": round(float(np.mean(unseen[1] >= levels["alarm"])), 3)}
+
+
+def _levels(of_covers: NDArray[np.float64], false_alarms: float) -> dict[str, float]:
+    typical, alarm = np.quantile(of_covers, [0.5, 1 - false_alarms]).round(4).tolist()
     return {"typical": typical, "alarm": alarm, "covers": len(of_covers)}
 
 
@@ -86,10 +91,17 @@ def _pairs(photo: Photo, source: int) -> Iterator[_Pair]:
             units = cover.pixels.size
         subject = Subject(method, min_psnr=25, size=int(rng.uniform(least, most) * units / 8))
         done = subject.stego(cover, [source])
-        described = [detection.features(each) for each in (cover, done.photo if done else cover)]
-        if done and described[0] and described[1] and described[0][0] == described[1][0]:
+        before, after = (
+            detection.features(each) for each in (cover, done.photo if done else cover)
+        )
+        if (
+            done
+            and not isinstance(before, str)
+            and not isinstance(after, str)
+            and before[0] == after[0]
+        ):
             replaced = None if jpeg else replaced_share(cover.pixels)
-            yield _Pair(described[0][0], source, described[0][1], described[1][1], replaced)
+            yield _Pair(before[0], source, before[1], after[1], replaced)
 
 
 def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:

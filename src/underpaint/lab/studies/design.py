@@ -49,15 +49,18 @@ class Claim:
     """Whether the rows should have one PSNR. A lead won with more distortion is then void."""
 
     def judged(self, rows: Rows, seeds_range: float) -> Verdict:
-        margin, signs = _RANGES * seeds_range, []
+        margin, signs, whole = _RANGES * seeds_range, [], True
         for pair in self.pairs:
             lead = _lead(rows, pair, self.measure)
             if math.isnan(lead):
+                whole = False
                 continue
             sign = (lead > margin) - (lead < -margin)
             if not (self.matched and sign * _lead(rows, pair, "psnr") < -_MATCHED_DECIBELS):
                 signs.append(-abs(sign) if self.alike else sign)
-        return {"text": self.text, "verdict": self._verdict(set(signs)), "signs": signs}
+        verdict = self._verdict(set(signs))
+        verdict += " in part" * (verdict == "held" and not whole)
+        return {"text": self.text, "verdict": verdict, "signs": signs}
 
     def _verdict(self, signs: set[int]) -> str:
         if not signs:

@@ -55,7 +55,9 @@ def _result(method: str, pairs: Pairs, found: dict[str, Detection]) -> Result:
     }
     for name, detection in found.items():
         if detection["verdict"] != "not converged":
-            measures[f"{name}_error"] = mean_of(detection["errors"])
+            # Its splits share photos, so they give no interval.
+            error, photos = detection["error"], len(set(pairs.sources))
+            measures[f"{name}_error"] = {"mean": error, "low": None, "high": None, "photos": photos}
     return {
         "label": method,
         "method": method,

@@ -145,7 +145,9 @@ class Plan:
 
 
 def _stem(run: Run | Shipped) -> str:
-    return run.model(Path()).stem if isinstance(run, Run) else f"{run.method}-{run.bpp:g}"
+    if isinstance(run, Run):
+        return run.model(Path()).stem
+    return f"{run.method}-{_digest(run.subject(Path()).identity)}"
 
 
 def _digest(value: object) -> str:

@@ -11,6 +11,7 @@ from underpaint import parallel
 from underpaint.errors import FileError, UsageError
 from underpaint.lab.evaluation import evaluate
 from underpaint.lab.evaluation.perception import Perception
+from underpaint.lab.steganalysis.examiner import LEAST_PHOTOS
 from underpaint.lab.studies.detection import examine
 from underpaint.lab.studies.plan import Run, Shipped, Test
 from underpaint.lab.training import train
@@ -80,6 +81,9 @@ def _check(tests: list[Test]) -> None:
     for photos, limit in dict.fromkeys((test.photos, test.limit) for test in tests):
         if not any(map(_in_colour, photos_in(photos.paths)[:limit])):
             raise FileError(f"there is no colour photo to test on in {' or '.join(photos.names)}")
+    for photos in {test.analyst.photos for test in tests if test.analyst}:
+        if len(photos_in(photos.paths)) < LEAST_PHOTOS:
+            raise UsageError(f"detectors need at least {LEAST_PHOTOS} photos to train on")
     needed = {name for test in tests for name in test.slow_measures}
     Perception("vgg" in needed, "inception" in needed, "this study cannot do without it")
 

@@ -1,13 +1,19 @@
 """A photo as a JPEG that can be rewritten: its own file, or one made from its pixels."""
 
 import io
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+
+from PIL import Image
+from PIL.ExifTags import Base
 
 from underpaint.errors import UsageError
 from underpaint.photos.jpeg import appended, segments
 from underpaint.photos.jpeg.coefficients import Coefficients
-from underpaint.photos.jpeg.privacy import Scrubber
+from underpaint.photos.jpeg.privacy import MPF, Scrubber
+from underpaint.photos.jpeg.segments import Segment
+from underpaint.photos.metadata import orientation
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of
 from underpaint.photos.reading import read_photo
@@ -16,7 +22,8 @@ MAX_SIDE = 65_500
 
 _SETTINGS = ((90, "4:2:0"), (95, "4:2:0"), (95, "4:4:4"), (98, "4:4:4"))
 """Common ones. At 99 and 100, rounding errors expose any change."""
-_COMPRESSIONS_SHARE = 0.7
+_COMPRESSIONS_SHARE = 0.9
+_MOST_EXIF = 65_533
 
 
 @dataclass(frozen=True)
@@ -25,44 +32,64 @@ class JpegCover:
     coefficients: Coefficients
     """With the metadata that may be passed on."""
     pictures: list[bytes]
-    mse: float
-    """What compressing the source cost, if it had to be."""
+    mse: float | None
+    """What compressing the source cost. None if these are its own coefficients."""
 
     @classmethod
-    def of(cls, photo: Photo, min_psnr: float) -> "JpegCover":
-        """Another kind of cover gets the commonest setting that leaves room above ``min_psnr``."""
-        if photo.jpeg is not None:
-            with suppress(ValueError):
-                return cls._opened(photo, photo.jpeg, 0)
+    def choices(cls, photo: Photo, min_psnr: float) -> Iterator["JpegCover"]:
+        """A JPEG as it is. Another cover at each setting that is good enough, or else the best."""
+        own = None
+        with suppress(ValueError):
+            own = cls._opened(photo, photo.jpeg or b"", None)
+        if own:
+            yield own
+            return
         if photo.alpha is not None and photo.alpha.min() < 255:
             raise UsageError("the cover has transparency, which a JPEG cannot keep; use .png")
         if max(photo.pixels.shape) > MAX_SIDE:
             raise UsageError(f"a JPEG has at most {MAX_SIDE:,} pixels a side; use .png")
-        image = replace(photo, alpha=None).image()
-        for quality, subsampling in _SETTINGS:
-            sampling = subsampling if image.mode == "RGB" else -1
-            metadata = {"icc_profile": photo.profile, "exif": photo.exif or b""}
+        image, exif = replace(photo, alpha=None).image(), photo.exif or b""
+        metadata = {"icc_profile": photo.profile, "exif": exif * (len(exif) <= _MOST_EXIF)}
+        settings = [*dict.fromkeys((q, s if image.mode == "RGB" else -1) for q, s in _SETTINGS)]
+        for quality, sampling in settings:
             image.save(
                 file := io.BytesIO(), "jpeg", quality=quality, subsampling=sampling, **metadata
             )
             mse = mse_between(photo, read_photo(file.getvalue()))
-            if mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr):
-                break
-        return cls._opened(photo, file.getvalue(), mse)
+            if mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr) or quality == settings[-1][0]:
+                yield cls._opened(photo, file.getvalue(), mse)
 
     @classmethod
-    def _opened(cls, photo: Photo, file: bytes, mse: float) -> "JpegCover":
+    def _opened(cls, photo: Photo, file: bytes, mse: float | None) -> "JpegCover":
         parts, trailer = segments.split(file)
         scrubber = Scrubber(max(photo.pixels.shape[:2]), photo.keep_location)
         pictures = appended.harmless(parts, trailer, scrubber)
-        return cls(
-            photo, Coefficients.read(scrubber.scrubbed(parts, bool(pictures))), pictures, mse
-        )
+        kept = _turned_alike(parts, scrubber.scrubbed(parts, bool(pictures)))
+        return cls(photo, Coefficients.read(kept), pictures, mse)
 
     def photo(self, coefficients: Coefficients) -> Photo:
         """As a viewer would read the file that holds these coefficients."""
         file = appended.joined(coefficients.written(), self.pictures)
         return replace(read_photo(file), path=self.source.path)
+
+
+def _turned_alike(before: list[Segment], after: list[Segment]) -> list[Segment]:
+    """Scrubbing malformed metadata can lose the orientation, or uncover one. Then only it stays."""
+
+    def turn(parts: list[Segment]) -> int:
+        headers = [part._replace(scan=b"") for part in parts if not part.body.startswith(MPF)]
+        try:
+            return orientation(Image.open(io.BytesIO(segments.joined(headers))))
+        except OSError as error:
+            raise ValueError("its headers are malformed") from error
+
+    if (wanted := turn(before)) == turn(after):
+        return after
+    exif = Image.Exif()
+    exif[Base.Orientation] = wanted
+    others = [part for part in after if part.marker != segments.APP1]
+    first = others[0].marker == segments.APP0
+    return [*others[:first], Segment(segments.APP1, exif.tobytes()), *others[first:]]
 
 
 def read_coefficients(photo: Photo) -> Coefficients | None:

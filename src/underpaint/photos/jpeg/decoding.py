@@ -9,7 +9,7 @@ from underpaint.compiled import kernel
 from underpaint.photos.jpeg.frame import ZIGZAG
 from underpaint.photos.jpeg.scan import Scan
 
-_RESTART = re.compile(rb"\xff+[\xd0-\xd7]")
+_RESTART = re.compile(rb"(?<!\xff)\xff+[\xd0-\xd7]")
 _PADDING = bytes(512)
 """More than one block can read, so that the end of the data is checked once a block."""
 

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from underpaint.photos.jpeg.coefficients import DCT
+from underpaint.photos.jpeg.coefficients import DCT, Coefficients
 from underpaint.photos.photo import Photo
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -44,3 +44,11 @@ def finest_quality(jpeg: bytes) -> bool:
     with Image.open(io.BytesIO(jpeg)) as image:
         assert isinstance(image, JpegImageFile)
         return min(map(max, image.quantization.values())) <= 2
+
+
+def compressed_twice(jpeg: Coefficients) -> bool:
+    """Whether it was a coarser JPEG before, which leaves peaks among its coefficients' sizes."""
+    sizes = np.abs(jpeg.planes()[0][..., :3, :3]).reshape(-1, 9)[:, 1:]
+    counts = np.array([np.bincount(mode.clip(0, 21), minlength=22)[1:21] for mode in sizes.T])
+    rises = np.diff(counts) / np.sqrt(counts[:, 1:] + counts[:, :-1] + 1)
+    return bool(np.count_nonzero(rises.max(1) > 4) >= 2)

@@ -1,6 +1,6 @@
 """A JPEG's metadata, less what tells where it was taken or shows the untouched picture.
 
-Segments keep their order, and EXIF and XMP their length: what goes is blanked where it lies.
+Segments keep their order. In EXIF, whose parts point at each other, what goes leaves zeros.
 """
 
 import io
@@ -27,16 +27,22 @@ _HARMLESS = {
 }
 """Other application segments are opaque, and makers put places and previews in them."""
 
-# The blocks of makers, editors and other standards, and pointers to other pictures.
+# The blocks of makers, editors and other standards, pointers to other pictures; serial numbers.
 _OPAQUE_TAGS = {
     *(Base.MakerNote, Base.XMLPacket, Base.IPTCNAA, Base.ImageResources, Base.SubIFDs),
     *(Base.DNGPrivateData, Base.StripOffsets, Base.JpegIFOffset, Base.JpegIFByteCount),
+    *(Base.CameraOwnerName, Base.BodySerialNumber, Base.LensSerialNumber, Base.ImageUniqueID),
 }
-_PLACES = rb"(?i:gps|location|latitude|longitude|altitude|:city|:geo)|City|State|Country|Address"
-_COPIES = rb"Thumbnails|HasExtendedXMP|[Mm]aker[Nn]ote|Data$|^G(?:Image|Depth):"
+_PLACES = (
+    rb"(?i:gps|location|latitude|longitude|altitude|\bcity|\bgeo|coverage)"
+    rb"|City|State|Country|Address|CiAdr|(?:Lat|Lon|Lng|Alt)$(?<!rdf:Alt)"
+)
+_COPIES = (
+    rb"Thumbnails|HasExtendedXMP|[Mm]aker[Nn]ote|Data$|SerialNumber|OwnerName|^G(?:Image|Depth):"
+)
 _APPENDED = rb"Container:Directory|^hdrgm:|MotionPhoto|MicroVideo"
-_XMP_ATTRIBUTE = re.compile(rb"""(?<=\s)(?!xmlns:)([\w.-]+:[\w.-]+)\s*=\s*("[^"]*"|'[^']*')""")
-_XMP_ELEMENT = re.compile(rb"<([\w.-]+:[\w.-]+)[^<>]*?(/?)>")
+_XMP_ATTRIBUTE = re.compile(rb"""(?<=\s)(?!xmlns\b)([\w.:-]+)\s*=\s*("[^"]*"|'[^']*')""")
+_XMP_ELEMENT = re.compile(rb"<([\w.:-]++)[^<>]*?(/?)>")
 # Thumbnails, and second copies of EXIF and XMP.
 _OPAQUE_RESOURCES = {0x0409, 0x040C, 0x0422, 0x0423, 0x0424}
 _IPTC, _IPTC_PREVIEW, _IPTC_PLACES = 0x0404, {200, 201, 202}, {26, 27, 90, 92, 95, 100, 101}
@@ -135,8 +141,8 @@ class Scrubber:
                     (found.start(), found.end() if found[2] or not closing else closing.end())
                 )
         for start, end in spans:
-            text[start:end] = b" " * (end - start)
-        return bytes(text)
+            text[start:end] = bytes(end - start)
+        return XMP + text[len(XMP) :].replace(b"\0", b"")
 
     def _photoshop(self, body: bytes) -> bytes | None:
         kept, at = [_PHOTOSHOP], len(_PHOTOSHOP)

@@ -7,7 +7,7 @@ SOI, EOI = b"\xff\xd8", b"\xff\xd9"
 DHT, SOS, DQT, DRI = 0xC4, 0xDA, 0xDB, 0xDD
 APP0, APP1, APP2, APP12, APP13, APP14, COM = 0xE0, 0xE1, 0xE2, 0xEC, 0xED, 0xEE, 0xFE
 
-_MARKER = re.compile(rb"\xff+([\xc0-\xcf\xd9-\xfe])")
+_MARKER = re.compile(rb"\xff([\xc0-\xcf\xd9-\xfe])")
 _AFTER_SCAN = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 
 
@@ -19,20 +19,23 @@ class Segment(NamedTuple):
 
 
 def split(file: bytes) -> tuple[list[Segment], bytes]:
-    """The segments, and whatever follows the end of the picture. Raises ValueError."""
+    """The segments, and whatever follows the end of the picture. Raises ValueError.
+
+    Like libjpeg, it passes over stray bytes, and needs no marker at the end.
+    """
     if not file.startswith(SOI):
         raise ValueError("it is not a JPEG")
     segments, at = list[Segment](), len(SOI)
-    while found := _MARKER.match(file, at):
+    while found := _MARKER.search(file, at):
         marker, at = found[1][0], found.end()
         if marker == EOI[1]:
             return segments, file[at:]
         end = at + max(2, int.from_bytes(file[at : at + 2]))
         body, at = file[at + 2 : end], end
-        if marker == SOS and (after := _AFTER_SCAN.search(file, end)):
-            at = after.start()
+        if marker == SOS:
+            at = after.start() if (after := _AFTER_SCAN.search(file, end)) else len(file)
         segments.append(Segment(marker, body, file[end:at].rstrip(b"\xff")))
-    raise ValueError("it is cut short, or has stray bytes between its segments")
+    return segments, b""
 
 
 def joined(segments: list[Segment]) -> bytes:

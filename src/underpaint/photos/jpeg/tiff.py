@@ -33,14 +33,15 @@ class Tiff:
             number = self._number("H", place + 8) if kind == 3 else start
             value = slice(start, start + size if size > 4 else start)
             entries.append(Entry(tag, self.data[place : place + _ENTRY], number, value))
-        return entries, self._number("I", end)
+        return entries, self._number("I", end) if end + 4 <= len(self.data) else 0
 
     def copy(self, target: bytearray, at: int, entries: list[Entry], following: int) -> None:
         """Write these entries as the directory at ``at``, and their values where they were."""
         for entry in entries:
             target[entry.value] = self.data[entry.value]
         table = b"".join(entry.raw for entry in entries)
-        struct.pack_into(f"{self.order}H{len(table)}sI", target, at, len(entries), table, following)
+        whole = struct.pack(f"{self.order}H{len(table)}sI", len(entries), table, following)
+        target[at : at + len(whole)] = whole[: len(target) - at]
 
     def _number(self, kind: str, at: int) -> int:
         return int(struct.unpack_from(self.order + kind, self.data, at)[0])
