@@ -17,7 +17,7 @@ from underpaint.photos.writing import Format
 
 FOR_JPEG, FOR_LOSSLESS, FOR_ROOM = "j-uniward", "hill", "chat-gan-phase"
 DEFAULTS = (FOR_JPEG, FOR_LOSSLESS, FOR_ROOM)
-MOST_HIDDEN_BITS = 0.5
+MOST_HIDDEN_BITS = 0.4
 """In a sample. There our best detector's error falls to 0.1: see docs/security.md."""
 
 _PIXELS = {
