@@ -1,6 +1,6 @@
 """Detection errors of the cost-based methods, each over splits of the training photos by source.
 
-    python -m benchmarks.security pixels | jpeg | default | exposure
+    python -m benchmarks.security pixels | jpeg | switch | default | exposure
 
 The last turns the first two's results into the curves from which `hide` estimates exposure.
 """
@@ -59,12 +59,16 @@ def at_quality_75(work: str) -> list[Path]:
 def pixels() -> list[dict]:
     paths, rates = photos("train/lossless"), (0.02, 0.1, 0.4, 1, 1.5)
     subjects = [Subject(method, bpp=bpp) for method in ("hill", "mipod", "ut-gan") for bpp in rates]
-    rows = measured(
+    return measured(
         "lossless", paths, 256, Steganalysis(splits=5), [*subjects, Subject("lsb", bpp=0.15)]
     )
-    networks = Steganalysis(("wisernet", "xunet", "yenet"), **NETWORK)
-    switch = Subject(registry.FOR_LOSSLESS, bpp=3 * registry.MOST_HIDDEN_BITS)
-    return rows + measured("lossless", paths, 256, networks, [switch])
+
+
+def switch() -> list[dict]:
+    """At the rate past which the default is a network."""
+    settings = Steganalysis(("scrmq1", "wisernet"), splits=5, **NETWORK)
+    subject = Subject(registry.FOR_LOSSLESS, bpp=round(3 * registry.MOST_HIDDEN_BITS, 3))
+    return measured("lossless", photos("train/lossless"), 256, settings, [subject])
 
 
 def jpeg() -> list[dict]:
@@ -110,8 +114,9 @@ def write_curves() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("pixels", "jpeg", "default", "exposure"):
+    measuring = {"pixels": pixels, "jpeg": jpeg, "switch": switch, "default": default}
+    for part in sys.argv[1:] or (*measuring, "exposure"):
         if part == "exposure":
             write_curves()
         else:
-            record(f"security-{part}", {"pixels": pixels, "jpeg": jpeg, "default": default}[part]())
+            record(f"security-{part}", measuring[part]())

@@ -24,9 +24,10 @@ def test_a_jpeg_gives_a_jpeg_until_the_message_is_too_large(run, camera, rng):
     assert run("reveal", "camera-1.JPG").stdout == b"small"
     Path("camera-1.JPG").unlink()
     told = run("hide", camera.name, input=(data := rng.bytes(20_000))).stderr.decode()
-    assert "camera.png with chat-gan-phase" in told
+    assert "does not fit a JPEG" in told
+    assert "camera-1.png with chat-gan-phase" in told
     assert "that it is there is not" in told
-    assert run("reveal", "camera.png").stdout == data
+    assert run("reveal", "camera-1.png").stdout == data
     assert b"PNG output" in run("hide", camera.name, "-o", "a.jpg", input=data, status=4).stderr
 
 
@@ -49,11 +50,10 @@ def test_the_network_takes_over_at_the_documented_rate(colour, rng):
 
 
 def test_that_rate_is_where_the_measured_error_is_a_tenth():
-    results = Path(__file__).parents[1] / "benchmarks/results/security-pixels.json"
-    setting = (registry.FOR_LOSSLESS, 3 * registry.MOST_HIDDEN_BITS)
-    rows = [
-        r for r in json.loads(results.read_text())["results"] if (r["method"], r["bpp"]) == setting
-    ]
+    results = Path(__file__).parents[1] / "benchmarks/results/security-switch.json"
+    rows = json.loads(results.read_text())["results"]
+    assert rows[0]["method"] == registry.FOR_LOSSLESS
+    assert rows[0]["bpp"] == pytest.approx(3 * registry.MOST_HIDDEN_BITS)
     assert min(row["error"] for row in rows) == pytest.approx(0.1, abs=0.02)
 
 
@@ -86,31 +86,58 @@ def test_transparency_is_not_lost_to_a_jpeg(run, colour):
     assert b"Not with j-uniward" in listed.stderr
 
 
+def exposure_of(cover, data=b"x", password="a", **options):
+    return underpaint.hide(cover, data, password=password, **options).exposure
+
+
 def test_exposure_grows_with_the_message_and_in_a_flat_cover(examples, rng):
-    cover = examples / "photos/coffee.png"
-    found = [
-        underpaint.hide(cover, rng.bytes(n), password=None).exposure for n in (100, 5000, 40_000)
-    ]
+    found = [exposure_of(examples / "photos/coffee.png", rng.bytes(n)) for n in (100, 6000, 35_000)]
     assert [each.level for each in found] == ["low", "moderate", "exposed"]
-    flat = np.full((400, 600, 3), (9, 99, 199), np.uint8)
-    for format in ("png", "jpg"):
-        assert (
-            underpaint.hide(flat, b"hi", password=None, format=format).exposure.level == "exposed"
-        )
+    rows, columns = np.indices((250, 250))
+    smooth = np.dstack([rows, columns, rows]).astype(np.uint8)
+    assert exposure_of(smooth).level == exposure_of(smooth, format="jpg").level == "exposed"
 
 
 def test_what_is_exposed_whatever_the_detectors_say(camera, colour, tmp_path):
     Image.fromarray(colour).save(finest := tmp_path / "finest.jpg", quality=100)
+    decoded = np.asarray(Image.open(camera))
     for cover, options, cause in (
         (camera, {"format": "png"}, "was a JPEG"),
-        (np.asarray(Image.open(camera)), {}, "was a JPEG"),
+        (decoded, {}, "was a JPEG"),
+        (decoded, {"format": "jpg"}, "compressed again"),
         (finest, {}, "quality 99"),
+        (Image.fromarray(colour).quantize(), {}, "few colours"),
+        (colour, {"password": None}, "no password"),
         (colour, {"method": "lsb"}, "standard detectors"),
         (colour, {"method": "chat-gan"}, "anyone"),
     ):
-        found = underpaint.hide(cover, b"x", password=None, **options).exposure
+        found = exposure_of(cover, **options)
         assert (found.level, found.detection_error) == ("exposed", None)
         assert cause in found.reason
+
+
+def test_the_grey_part_of_a_colour_photo_stays_grey(colour, grey, rng):
+    cover = np.dstack([grey[:190, :230]] * 3)
+    cover[:90] = colour[:90]
+    stego = np.asarray(underpaint.hide(cover, rng.bytes(300), password=None).image)
+    assert (stego[91:] == cover[91:]).all()
+
+
+def test_a_lossless_cover_is_compressed_as_finely_as_the_message_needs(grey, rng):
+    rooms = [
+        underpaint.capacity(grey, format="jpg", min_psnr=n).bytes for n in (38, 40, 41, 43, 46)
+    ]
+    assert rooms == sorted(rooms, reverse=True)
+    small, large = (
+        underpaint.hide(grey, rng.bytes(n), password=None, format="jpg") for n in (9, rooms[1])
+    )
+    assert small.image.quantization[0][63] > large.image.quantization[0][63]
+
+
+def test_standard_output_takes_a_format(run, camera):
+    assert run("hide", camera, "--text", "a", "-o", "-").stdout.startswith(b"\xff\xd8")
+    assert run("hide", camera, "--text", "a", "-o", "-", "--format", "png").stdout[1:4] == b"PNG"
+    run("hide", camera, "--text", "a", "-o", "a.jpg", "--format", "png", status=2)
 
 
 def test_every_cost_based_method_has_a_falling_curve():

@@ -44,6 +44,18 @@ def test_f5_is_found_and_a_short_default_message_is_not(examples, rng):
     assert (found.verdict, list(found.scores)) == ("stego", ["jpeg"])
 
 
+def test_a_message_with_no_password_is_found_however_small(colour):
+    for format in ("png", "jpg"):
+        found = underpaint.detect(underpaint.hide(colour, b"", password=None, format=format))
+        assert found.reason == "a message that needs no password"
+
+
+def test_a_jpeg_that_was_compressed_twice_raises_no_alarm(colour, tmp_path):
+    Image.fromarray(colour).save(tmp_path / "a.jpg", quality=60)
+    Image.open(tmp_path / "a.jpg").save(tmp_path / "b.jpg", quality=95)
+    assert underpaint.detect(tmp_path / "b.jpg").verdict == "cannot tell"
+
+
 def test_untouched_photos_from_other_sources_raise_no_alarm(outside):
     paths = [*sorted(outside.glob("val/kodak/*"))[::4], *sorted(outside.glob("val/clic/*"))[::4]]
     assert {underpaint.detect(path).verdict for path in paths} == {"nothing found"}

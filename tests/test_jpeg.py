@@ -2,7 +2,9 @@
 
 import io
 import struct
+import warnings
 from contextlib import suppress
+from xml.etree import ElementTree
 
 import jpeglib
 import numpy as np
@@ -17,6 +19,7 @@ from underpaint.photos.crops import crops
 from underpaint.photos.jpeg import segments
 from underpaint.photos.jpeg.coefficients import Coefficients
 from underpaint.photos.jpeg.history import was_jpeg
+from underpaint.photos.jpeg.privacy import Scrubber
 from underpaint.photos.reading import read_photo
 
 KINDS = [
@@ -113,6 +116,22 @@ def test_a_damaged_file_is_read_or_refused(colour, kind, damage):
             assert (opened(segments.joined(read.written())).real == read.real).all()
 
 
+@pytest.mark.parametrize("flaw", ["stray bytes", "no end"])
+def test_a_flawed_file_that_viewers_open_is_not_compressed_again(colour, flaw):
+    clean = jpeg(colour, quality=60)
+    cover = clean[:20] + b"\0\0" + clean[20:] if flaw == "stray bytes" else clean[:-2] + bytes(99)
+    assert np.count_nonzero(opened(hidden(cover)).real != opened(clean).real) < 500
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_the_orientation_outlives_malformed_exif(colour, count):
+    """The directory has no pointer to a next one, and may claim more entries than it has."""
+    tiff = b"II*\0" + struct.pack("<IHHHII", 8, count, Base.Orientation, 3, 1, 6)
+    cover = with_segment(jpeg(colour), 0xE1, b"Exif\0\0" + tiff)
+    with warnings.catch_warnings(action="ignore"):
+        assert read_photo(hidden(cover)).pixels.shape == read_photo(cover).pixels.shape
+
+
 def test_a_crop_is_not_compressed_again(colour):
     photo = read_photo(jpeg(colour, subsampling=0, progressive=True))
     assert (crops(photo, 64, 2, keep_jpeg=True)[3].pixels == photo.pixels[88:152, 112:176]).all()
@@ -127,7 +146,9 @@ def located(colour):
     xmp = (
         b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><r:Description xmlns:r="r" xmlns:e="e" e:Rating="5" '
         b'e:GPSLatitude="Timbuktu" e:Capacity="7"><e:City>Timbuktu</e:City><e:LocationShown>'
-        b"<r:li>Timbuktu</r:li></e:LocationShown></r:Description></x:xmpmeta>"
+        b"<r:li>Timbuktu</r:li></e:LocationShown><GPSLongitude>Timbuktu</GPSLongitude>"
+        b"<e:LRFTargetLat>Timbuktu</e:LRFTargetLat><e:title><rdf:Alt xmlns:rdf='f'/></e:title>"
+        b"</r:Description></x:xmpmeta>"
     )
     iptc = b"\x1c\x02\x5a\0\x08Timbuktu\x1c\x02\x50\0\x03Ann"
     resources = b"8BIM\4\4\0\0" + len(iptc).to_bytes(4) + iptc + b"\0"
@@ -140,6 +161,7 @@ def test_the_place_goes_and_the_rest_stays(located):
     stego = hidden(located)
     assert b"Timbuktu" not in stego
     assert b"a thumbnail" not in stego
+    assert b"<rdf:Alt" in stego
     image = Image.open(io.BytesIO(stego))
     exif = image.getexif()
     assert (exif[Base.Make], exif[Base.Orientation], exif[Base.Software]) == (
@@ -150,20 +172,21 @@ def test_the_place_goes_and_the_rest_stays(located):
     assert exif.get_ifd(IFD.Exif) == {Base.ISOSpeedRatings: 200}
     assert IFD.GPSInfo not in exif
     assert IptcImagePlugin.getiptcinfo(image) == {(2, 80): b"Ann"}
-    assert image.info["xmp"].split()[-3:-1] == [b'e:Rating="5"', b'e:Capacity="7">']
+    assert ElementTree.fromstring(image.info["xmp"])[0].attrib == {
+        "{e}Rating": "5",
+        "{e}Capacity": "7",
+    }
 
 
 def test_the_place_stays_if_asked(located):
     stego = hidden(located, keep_location=True)
     assert Image.open(io.BytesIO(stego)).getexif().get_ifd(IFD.GPSInfo)[GPS.GPSLatitudeRef] == "N"
-    assert stego.count(b"Timbuktu") == 5
+    assert stego.count(b"Timbuktu") == 7
 
 
 @settings(max_examples=150)
 @given(st.lists(st.tuples(st.integers(0, 700), st.integers(0, 255)), min_size=1, max_size=6))
 def test_damaged_metadata_costs_no_photo(colour, damage):
-    from underpaint.photos.jpeg.privacy import Scrubber
-
     exif = Image.Exif()
     exif.update({Base.Make: "Maker", IFD.Exif: {Base.MakerNote: b"123456"}, IFD.GPSInfo: {1: "N"}})
     body = bytearray(exif.tobytes())

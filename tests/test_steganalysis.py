@@ -146,3 +146,9 @@ def test_no_photo_is_on_both_sides(photos, tmp_path):
 def test_the_roc_counts_what_is_found_at_each_rate_of_false_alarms():
     found = examiner._curve(np.array([[0, 1, 2, 3], [1.5, 2.5, 3.5, -9]]))
     assert found[[0, 12, 13, 25, 38, 50]].tolist() == [0.25, 0.25, 0.5, 0.75, 0.75, 1]
+
+
+def test_a_detector_with_a_misplaced_threshold_still_gets_its_credit():
+    scores = np.array([[1, 2, 3, 6], [4, 5, 7, 8]])
+    assert (examiner._least_error(scores), examiner._untuned_error(scores)) == (0.125, 0.5)
+    assert examiner._least_error(np.zeros((2, 4))) == 0.5

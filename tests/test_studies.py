@@ -114,6 +114,11 @@ def test_a_lead_won_with_more_distortion_proves_nothing(psnr, verdict):
     assert Claim("", "x", [("ours", "theirs")], matched=True).judged(rows, 0)["verdict"] == verdict
 
 
+def test_a_claim_with_a_comparison_missing_holds_only_in_part():
+    rows = {"a": {"x": 2}, "b": {"x": 1}, "c": {}}
+    assert Claim("", "x", [("a", "b"), ("a", "c")]).judged(rows, 0)["verdict"] == "held in part"
+
+
 def test_folders_are_told_apart_by_their_bytes(tmp_path):
     for name in ("red", "blue"):
         (tmp_path / name).mkdir()

@@ -90,6 +90,11 @@ def test_changes_are_by_one_and_keep_out_of_the_sky(method, examples, rng):
     assert np.count_nonzero(change[:60]) < 0.1 * np.count_nonzero(change[-60:])
 
 
+@pytest.mark.parametrize("floor", [55, 57, 58])
+def test_the_capacity_of_a_tiny_white_cover_allows_for_a_squeezed_salt(floor, rng):
+    assert fills(np.full((80, 80), 255, np.uint8), rng, "hill", floor) > 0
+
+
 def test_lsb_replaces_the_lowest_bit(colour, rng):
     stego = pixels(hidden(colour, rng.bytes(9000), method="lsb"))
     assert np.count_nonzero(stego != colour) > 30_000
@@ -168,7 +173,8 @@ def test_a_result_that_does_not_read_back_is_never_returned(colour, monkeypatch)
 
 def test_a_jpeg_opens_from_pillow_unless_it_was_drawn_on(colour, tmp_path):
     stego = underpaint.hide(Image.open(io.BytesIO(as_jpeg(colour))), b"here", password=None)
-    assert underpaint.reveal(stego.image).data == b"here"
+    (shown := stego.image).load()
+    assert underpaint.reveal(shown).data == underpaint.reveal(shown).data == b"here"
     stego.save(tmp_path / "a.jpeg")
     (image := Image.open(tmp_path / "a.jpeg")).load()
     assert underpaint.reveal(image).data == b"here"

@@ -1,6 +1,7 @@
 """From the tests' results to a study's rows and verdicts."""
 
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,12 @@ def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) ->
     rows = [_outcome(study, *each) for each in zip(study.rows, tests, results, strict=True)]
     names = {claim.measure for claim in study.claims}
     ranges = {name: max(row["ranges"].get(name, 0) for row in rows) for name in names}
+    for name, found in (each for row in rows for each in row["detection"].items()):
+        # However alike the splits, an error is no surer than its standard error on so many photos.
+        photos_tested = 2 * found["test_pairs"]
+        chance = math.sqrt(max(found["error"], 1 / photos_tested) / photos_tested)
+        if found["verdict"] != "not converged" and f"{name}_error" in ranges:
+            ranges[f"{name}_error"] = max(ranges[f"{name}_error"], chance)
     measures = {row["label"]: row["measures"] for row in rows}
     claims = [claim.judged(measures, ranges[claim.measure]) for claim in study.claims]
     return {
