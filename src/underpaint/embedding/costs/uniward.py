@@ -6,10 +6,10 @@ The window is centred on the block; the authors' code has it one pixel off (Lorc
 """
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from underpaint.embedding.costs.filters import Plane, filtered, in_bands
+from underpaint.compiled import kernel
+from underpaint.embedding.costs.filters import Plane, add_scaled, filtered, in_bands
 from underpaint.photos.jpeg.coefficients import DCT
 
 # Daubechies' wavelet with 8 vanishing moments.
@@ -22,7 +22,12 @@ _LOW = np.array(
 )
 _HIGH = _LOW[::-1] * (-1) ** np.arange(1, 17)
 _SIGMA = np.float32(2**-6)
+_FILTERS = (_LOW, _HIGH)
 _REACH = len(_LOW) - 1
+_WINDOW = 8 + _REACH
+_IMPACTS = np.array([[np.correlate(wave, f, "full") for wave in DCT] for f in _FILTERS])
+"""For each filter, how each of a block's 8 frequencies moves the 23 outputs that it reaches."""
+_IMPACTS = np.abs(_IMPACTS).astype(np.float32)
 
 
 def costs(samples: Plane, steps: NDArray[np.int64]) -> Plane:
@@ -35,18 +40,31 @@ def _costs(band: Plane, steps: Plane) -> Plane:
     """In the shape of the band, but block after block."""
     height, width = (size - 2 * _REACH for size in band.shape)
     total = np.zeros((height // 8, width // 8, 8, 8), np.float32)
-    for vertical, horizontal in ((_LOW, _HIGH), (_HIGH, _LOW), (_HIGH, _HIGH)):
-        weights = filtered(band, vertical, horizontal)
-        np.reciprocal(np.abs(weights, out=weights) + _SIGMA, out=weights)
-        rows = _impacts(vertical) @ _windows(weights, 0).swapaxes(1, 2)
-        total += _windows(rows, 2).swapaxes(1, 2) @ _impacts(horizontal).T
+    for vertical, horizontal in ((0, 1), (1, 0), (1, 1)):
+        wavelet = filtered(band, _FILTERS[vertical], _FILTERS[horizontal])
+        _add_changes(wavelet, _IMPACTS[vertical], _IMPACTS[horizontal], total)
     return (total * steps).reshape(height, width)
 
 
-def _impacts(taps: NDArray[np.float64]) -> Plane:
-    """How much each of a block's 8 frequencies moves the 23 outputs that it reaches."""
-    return np.abs([np.correlate(wave, taps, "full") for wave in DCT]).astype(np.float32)
-
-
-def _windows(weights: Plane, axis: int) -> Plane:
-    return sliding_window_view(weights, 8 + _REACH, axis)[(slice(None),) * axis + (np.s_[::8],)]
+@kernel
+def _add_changes(wavelet: Plane, down: Plane, across: Plane, total: Plane) -> None:
+    for row in wavelet:
+        for x in range(len(row)):
+            row[x] = np.float32(1) / (abs(row[x]) + _SIGMA)
+    rows, columns, _, _ = total.shape
+    summed, sums = np.empty(wavelet.shape[1], np.float32), np.empty(columns, np.float32)
+    # By its place in a block, so that the sums across run over blocks, which lie side by side.
+    phases = np.zeros((8, columns + 3), np.float32)
+    for block_row in range(rows):
+        for u in range(8):
+            summed.fill(0)
+            for shift in range(_WINDOW):
+                add_scaled(summed, wavelet[8 * block_row + shift], down[u, shift])
+            for x in range(len(summed)):
+                phases[x & 7, x >> 3] = summed[x]
+            for v in range(8):
+                sums.fill(0)
+                for shift in range(_WINDOW):
+                    add_scaled(sums, phases[shift & 7, shift >> 3 :], across[v, shift])
+                for column in range(columns):
+                    total[block_row, column, u, v] += sums[column]

@@ -68,13 +68,11 @@ class Coefficients:
 
     def samples(self, component: int) -> NDArray[np.float32]:
         """The component decoded, about 0, in whole blocks, and neither rounded nor clipped."""
-        plane = self.planes()[component]
-        basis = np.kron(DCT, DCT) * self.steps[component].reshape(64, 1)
-        samples = np.empty((len(plane), 8, plane.shape[1], 8), np.float32)
-        for row, blocks in zip(samples, plane, strict=True):
-            flat = blocks.reshape(-1, 64).astype(np.float32) @ basis.astype(np.float32)
-            row[:] = flat.reshape(-1, 8, 8).swapaxes(0, 1)
-        return samples.reshape(8 * len(plane), -1)
+        from underpaint.photos.jpeg.inverse_dct import samples
+
+        waves = np.kron(DCT, DCT) * self.steps[component].reshape(64, 1)
+        blocks = self.planes()[component].reshape(*self.frame.shapes[component], 64)
+        return samples(blocks, waves.astype(np.float32))
 
     def with_real(self, real: Blocks) -> "Coefficients":
         """Blocks outside the picture go on echoing their neighbour's DC, if they did."""
