@@ -144,11 +144,12 @@ def located(colour):
     exif[IFD.Exif] = {Base.ISOSpeedRatings: 200, Base.MakerNote: b"note: Timbuktu"}
     exif[IFD.GPSInfo] = {GPS.GPSLatitudeRef: "N", GPS.GPSMapDatum: "gps: Timbuktu"}
     xmp = (
-        b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><r:Description xmlns:r="r" xmlns:e="e" e:Rating="5" '
-        b'e:GPSLatitude="Timbuktu" e:Capacity="7"><e:City>Timbuktu</e:City><e:LocationShown>'
-        b"<r:li>Timbuktu</r:li></e:LocationShown><GPSLongitude>Timbuktu</GPSLongitude>"
-        b"<e:LRFTargetLat>Timbuktu</e:LRFTargetLat><e:title><rdf:Alt xmlns:rdf='f'/></e:title>"
-        b"</r:Description></x:xmpmeta>"
+        b'<x:xmpmeta xmlns:x="x"><rdf:Description xmlns:rdf="r" xmlns:exif="e" xmlns:drone="d" '
+        b'exif:Rating="5" exif:GPSLatitude="Timbuktu" exif:Capacity="7">'
+        b"<exif:City>Timbuktu</exif:City><GPSLongitude>Timbuktu</GPSLongitude>"
+        b"<exif:LocationShown><rdf:li>Timbuktu</rdf:li></exif:LocationShown>"
+        b"<drone:Target>Timbuktu</drone:Target><exif:title><rdf:Alt/></exif:title>"
+        b"</rdf:Description></x:xmpmeta>"
     )
     iptc = b"\x1c\x02\x5a\0\x08Timbuktu\x1c\x02\x50\0\x03Ann"
     resources = b"8BIM\4\4\0\0" + len(iptc).to_bytes(4) + iptc + b"\0"
@@ -223,7 +224,9 @@ def test_a_phone_photo_keeps_its_gain_map_and_loses_its_place(outside):
     before, after = Image.open(cover), Image.open(io.BytesIO(file))
     assert file.endswith(segments.split(cover.read_bytes())[1])
     assert after.info["icc_profile"] == before.info["icc_profile"]
-    assert after.getexif().get_ifd(IFD.Exif) == before.getexif().get_ifd(IFD.Exif)
+    old, new = (image.getexif().get_ifd(IFD.Exif) for image in (before, after))
+    assert old.keys() - new.keys() <= {Base.UserComment}
+    assert new.items() <= old.items()
     assert IFD.GPSInfo in before.getexif()
     assert IFD.GPSInfo not in after.getexif()
 

@@ -13,8 +13,8 @@ import underpaint
 from underpaint.photos.reading import read_photo
 
 
-def saved(cover, data=b"message", **options):
-    underpaint.hide(cover, data, password=None, **options).save(file := io.BytesIO())
+def saved(cover, data=b"message", format="png", **options):
+    underpaint.hide(cover, data, password=None, format=format, **options).save(file := io.BytesIO())
     assert underpaint.reveal(file).data == data
     return Image.open(file)
 
@@ -38,12 +38,17 @@ def test_a_phone_jpeg_comes_out_upright_with_its_profile(examples, orientation):
     assert stego.info["icc_profile"] == upright.info["icc_profile"]
 
 
-def test_location_is_dropped_unless_asked_for(examples):
-    stego = saved(phone_jpeg(examples, 6))
+@pytest.mark.parametrize("format", ["png", "jpg"])
+def test_location_is_dropped_unless_asked_for(examples, format):
+    stego = saved(phone_jpeg(examples, 6), format=format)
     assert b"Canaveral" not in stego.fp.getvalue()
     assert stego.getexif()[Base.Make] == "Phone"
     assert IFD.GPSInfo not in stego.getexif()
-    kept = saved(phone_jpeg(examples, 6), keep_location=True).getexif().get_ifd(IFD.GPSInfo)
+    kept = (
+        saved(phone_jpeg(examples, 6), format=format, keep_location=True)
+        .getexif()
+        .get_ifd(IFD.GPSInfo)
+    )
     assert kept[GPS.GPSLatitude] == (28, 33, 43)
 
 
@@ -146,11 +151,12 @@ def test_a_megabyte_in_a_phone_photo(outside, run, rng):
     assert Image.open("out.png").info["icc_profile"] == Image.open(cover).info["icc_profile"]
 
 
-def test_only_known_harmless_tags_are_kept(colour):
+@pytest.mark.parametrize("format", ["png", "jpg"])
+def test_only_known_harmless_tags_are_kept(colour, format):
     exif = Image.Exif()
     exif[IFD.Exif] = {0xA436: "12 Elm Street", 0xEA99: "28.56 N", Base.ISOSpeedRatings: 100}
     Image.fromarray(colour).save(file := io.BytesIO(), "jpeg", exif=exif)
-    assert saved(file).getexif().get_ifd(IFD.Exif) == {Base.ISOSpeedRatings: 100}
+    assert saved(file, format=format).getexif().get_ifd(IFD.Exif) == {Base.ISOSpeedRatings: 100}
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning:PIL")

@@ -8,12 +8,14 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from underpaint import parallel
 from underpaint.analysis import detection
@@ -21,6 +23,7 @@ from underpaint.analysis.weighted_stego import replaced_share
 from underpaint.files import writing
 from underpaint.lab.evaluation.subject import Subject
 from underpaint.lab.steganalysis.fisher import Fisher
+from underpaint.models.model import shipped_models
 from underpaint.photos.crops import crops
 from underpaint.photos.folders import some_photos_in
 from underpaint.photos.jpeg.cover import read_coefficients
@@ -31,9 +34,11 @@ FALSE_ALARMS = 0.006
 """On photos that were not trained on. A lossless photo meets two detectors, which get half each."""
 
 _FOLDS = 4
-_NETWORKS = ("chat-gan", "chat-gan-phase", "afhs-gan")
+_FAINTEST_NETWORKS = 45
+"""In dB. Whatever finds these finds the stronger ones."""
+_NETWORK_SHARE, _NOISY_SHARE = 0.6, 0.35
 # Methods, each with the least and the most bits per sample.
-_IN_PIXELS = [*((name, 0.2, 0.6) for name in _NETWORKS), ("lsb", 0.2, 1), ("hill", 0.7, 1.3)]
+_IN_PIXELS = [("lsb", 0.3, 1), ("hill", 0.7, 1.3)]
 _IN_JPEG = [("f5", 0.3, 0.7), ("f5", 0.3, 0.7), ("j-uniward", 0.3, 0.7)]
 """For these, in bits per nonzero coefficient."""
 
@@ -90,6 +95,9 @@ def _pairs(photo: Photo, source: int) -> Iterator[_Pair]:
         else:
             units = cover.pixels.size
         subject = Subject(method, min_psnr=25, size=int(rng.uniform(least, most) * units / 8))
+        if not jpeg and rng.random() < _NETWORK_SHARE:
+            networks = _networks(cover.channels)
+            subject = networks[rng.integers(len(networks))]
         done = subject.stego(cover, [source])
         before, after = (
             detection.features(each) for each in (cover, done.photo if done else cover)
@@ -104,12 +112,28 @@ def _pairs(photo: Photo, source: int) -> Iterator[_Pair]:
             yield _Pair(before[0], source, before[1], after[1], replaced)
 
 
+@cache
+def _networks(channels: int) -> list[Subject]:
+    """The shipped models, each filling a cover at its own strength."""
+    faint = [model for model in shipped_models() if model.card.psnr > _FAINTEST_NETWORKS]
+    return [Subject(model=model.path) for model in faint if model.card.channels == channels]
+
+
+def _noisy(cover: Photo, rng: np.random.Generator) -> Photo:
+    """Published photos have mostly lost their sensor's noise, which must not pass for a message."""
+    grain = rng.uniform(0, 0.9)
+    noise = ndimage.gaussian_filter(rng.normal(size=cover.pixels.shape), (grain, grain, 0))
+    noise *= 0.4 * 7 ** rng.random() / noise.std()
+    return cover.with_pixels((cover.pixels + noise).round().clip(0, 255).astype(np.uint8))
+
+
 def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:
-    """As photos come: as they are, shrunk, enlarged, in grey, and through several JPEG settings."""
+    """As photos come: as they are, resized, noisy, in grey, and through several JPEG settings."""
 
     def piece(image: Image.Image) -> Photo:
         pieces = crops(read_photo(image), detection.WINDOW, 2)
-        return pieces[rng.integers(len(pieces))]
+        chosen = pieces[rng.integers(len(pieces))]
+        return _noisy(chosen, rng) if rng.random() < _NOISY_SHARE else chosen
 
     def resized(low: float, high: float) -> Image.Image:
         scale = max(rng.uniform(low, high), detection.WINDOW / min(image.size))

@@ -6,6 +6,7 @@ Segments keep their order. In EXIF, whose parts point at each other, what goes l
 import io
 import re
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
 
 from PIL import Image
@@ -27,12 +28,25 @@ _HARMLESS = {
 }
 """Other application segments are opaque, and makers put places and previews in them."""
 
-# The blocks of makers, editors and other standards, pointers to other pictures; serial numbers.
-_OPAQUE_TAGS = {
-    *(Base.MakerNote, Base.XMLPacket, Base.IPTCNAA, Base.ImageResources, Base.SubIFDs),
-    *(Base.DNGPrivateData, Base.StripOffsets, Base.JpegIFOffset, Base.JpegIFByteCount),
-    *(Base.CameraOwnerName, Base.BodySerialNumber, Base.LensSerialNumber, Base.ImageUniqueID),
+# Standard tags with numbers stay, and of those with text or bytes only these: any other could name
+# a place or the camera's owner, or hold a picture.
+_TEXT_TAGS = {
+    *(Base.Make, Base.Model, Base.Software, Base.Artist, Base.Copyright),
+    *(Base.LensMake, Base.LensModel, Base.ExifVersion, Base.FlashPixVersion),
+    *(Base.DateTime, Base.DateTimeOriginal, Base.DateTimeDigitized),
+    *(Base.OffsetTime, Base.OffsetTimeOriginal, Base.OffsetTimeDigitized),
+    *(Base.SubsecTime, Base.SubsecTimeOriginal, Base.SubsecTimeDigitized),
+    *(Base.ComponentsConfiguration, Base.FileSource, Base.SceneType, Base.CFAPattern),
 }
+_NUMBER_TAGS = set(Base) - {
+    *(Base.IPTCNAA, Base.SubIFDs, Base.StripOffsets, Base.JpegIFOffset, Base.JpegIFByteCount),
+    *(Base.ExifOffset, Base.GPSInfo, Base.ExifInteroperabilityOffset),
+}
+_FOREIGN = (
+    rb"^(?!(?:x|xml|rdf|dc|xmp|xap|xmpMM|xapMM|xmpRights|stEvt|stRef|tiff|exif|exifEX|aux|photoshop"
+    rb"|crs|GPano|hdrgm|HDRGainMap|apdi|Container|Item):)"
+)
+"""XMP properties outside the standard vocabularies."""
 _PLACES = (
     rb"(?i:gps|location|latitude|longitude|altitude|\bcity|\bgeo|coverage)"
     rb"|City|State|Country|Address|CiAdr|(?:Lat|Lon|Lng|Alt)$(?<!rdf:Alt)"
@@ -87,28 +101,27 @@ class Scrubber:
     def _exif(self, data: bytes) -> bytes | None:
         """Only what a kept tag leads to is copied, so that nothing stays behind unlinked."""
         kept = bytearray(data[:8].ljust(len(data), b"\0"))
-        dropped = _OPAQUE_TAGS if self.keep_location else {*_OPAQUE_TAGS, IFD.GPSInfo}
         try:
             tiff = Tiff(data)
             main, second = tiff.directory(tiff.first)
         except (KeyError, struct.error):
             return None
 
-        def copy(at: int, links: set[IFD], following: int = 0) -> None:
+        def copy(at: int, links: set[IFD], following: int = 0, whole: bool = False) -> None:
             entries = []
             for entry in tiff.directory(at)[0]:
-                if entry.tag in links - dropped:
-                    try:
-                        copy(entry.number, {IFD.Interop} - {entry.tag})
-                    except struct.error:
-                        continue
-                elif entry.tag in dropped or entry.tag in (IFD.Exif, IFD.GPSInfo, IFD.Interop):
-                    continue
-                entries.append(entry)
+                if entry.tag in links:
+                    with suppress(struct.error):
+                        inner = entry.tag == IFD.Exif
+                        copy(entry.number, {IFD.Interop} if inner else set(), whole=not inner)
+                        entries.append(entry)
+                elif whole or entry.tag in (_TEXT_TAGS if entry.opaque else _NUMBER_TAGS):
+                    entries.append(entry)
             tiff.copy(kept, at, entries, following)
 
+        links = {IFD.Exif, IFD.GPSInfo} if self.keep_location else {IFD.Exif}
         thumbnail = self._thumbnail(tiff, second, kept)
-        copy(tiff.first, {IFD.Exif, IFD.GPSInfo}, second if thumbnail else 0)
+        copy(tiff.first, links, second if thumbnail else 0)
         return EXIF + kept if main else None
 
     def _thumbnail(self, tiff: Tiff, at: int, target: bytearray) -> bool:
@@ -129,7 +142,11 @@ class Scrubber:
         return True
 
     def _xmp(self, body: bytes, appended: bool) -> bytes:
-        unwanted = [_COPIES, *[_APPENDED] * (not appended), *[_PLACES] * (not self.keep_location)]
+        unwanted = [
+            _COPIES,
+            *[_APPENDED] * (not appended),
+            *[_PLACES, _FOREIGN] * (not self.keep_location),
+        ]
         named, text = re.compile(b"|".join(unwanted)).search, bytearray(body)
         spans = [found.span() for found in _XMP_ATTRIBUTE.finditer(body) if named(found[1])]
         for found in _XMP_ELEMENT.finditer(body):

@@ -4,12 +4,15 @@ import struct
 from typing import NamedTuple
 
 _WIDTHS = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 1, 7: 1, 8: 2, 9: 4, 10: 8, 11: 4, 12: 8, 13: 4, 129: 1}
+_OPAQUE_KINDS = (1, 2, 6, 7, 129)
 _ENTRY = 12
 
 
 class Entry(NamedTuple):
     tag: int
     raw: bytes
+    opaque: bool
+    """Whether its value is text or bytes, and not numbers."""
     number: int
     """Its value, if that is one whole number."""
     value: slice
@@ -32,7 +35,9 @@ class Tiff:
             size, start = count * _WIDTHS.get(kind, 0), self._number("I", place + 8)
             number = self._number("H", place + 8) if kind == 3 else start
             value = slice(start, start + size if size > 4 else start)
-            entries.append(Entry(tag, self.data[place : place + _ENTRY], number, value))
+            entries.append(
+                Entry(tag, self.data[place : place + _ENTRY], kind in _OPAQUE_KINDS, number, value)
+            )
         return entries, self._number("I", end) if end + 4 <= len(self.data) else 0
 
     def copy(self, target: bytearray, at: int, entries: list[Entry], following: int) -> None:
