@@ -44,7 +44,8 @@ _NUMBER_TAGS = set(Base) - {
 }
 _FOREIGN = (
     rb"^(?!(?:x|xml|rdf|dc|xmp|xap|xmpMM|xapMM|xmpRights|stEvt|stRef|tiff|exif|exifEX|aux|photoshop"
-    rb"|crs|GPano|hdrgm|HDRGainMap|apdi|Container|Item):)"
+    rb"|crs|GPano|hdrgm|HDRGainMap|apdi|Container|Item):"
+    rb"|(?:begin|id|end|about|version|encoding)$)"
 )
 """XMP properties outside the standard vocabularies."""
 _PLACES = (
