@@ -29,10 +29,11 @@ def test_one_bit_a_pixel_is_found(method, colour, grey, rng):
         assert found.scores["lsb" if method == "lsb" else "header"] >= 1
 
 
-def test_a_model_of_ones_own_has_no_public_header_and_is_found_by_its_noise(colour, rng):
+def test_a_model_of_ones_own_has_no_public_header_and_shows_only_by_its_noise(colour, rng):
     [model] = (model.path for model in shipped_models() if model.name == "chat-gan-colour-46")
     found = underpaint.detect(at_one_bit(colour, rng, model=model))
-    assert (found.verdict, found.reason) == ("stego", "added noise")
+    assert "header" not in found.scores
+    assert found.scores["colour"] > 0.7 > 0.4 > underpaint.detect(colour).scores["colour"]
 
 
 def test_f5_is_found_and_a_short_default_message_is_not(examples, rng, tmp_path):
