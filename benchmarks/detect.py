@@ -18,20 +18,11 @@ CASES = [
 
 
 def tally(findings: list) -> dict:
-    """Also without the public header, which a model of one's own does not have."""
+    """By verdict, and by the detectors that raised an alarm."""
     alarms = Counter(
-        name for found in findings for name, score in found.scores.items() if score >= 1
+        f"by {n}" for found in findings for n, score in found.scores.items() if score >= 1
     )
-    by_statistics = [any(s >= 1 for n, s in f.scores.items() if n != "header") for f in findings]
-    total = sum(found.verdict == "stego" for found in findings)
-    undecided = sum(found.verdict == "cannot tell" for found in findings)
-    return {
-        "photos": len(findings),
-        "cannot_tell": undecided,
-        "alarms": total,
-        "by_statistics": sum(by_statistics),
-        **alarms,
-    }
+    return {"photos": len(findings), **Counter(found.verdict for found in findings), **alarms}
 
 
 def untouched(name: str) -> list[dict]:
@@ -55,7 +46,9 @@ def hidden(method: str, bpp: float) -> dict:
 
     def one(index: int):
         [cover] = crops(read_photo(paths[index]), 256, keep_jpeg=method in ("f5", "j-uniward"))
-        data = np.random.default_rng(index).bytes(round(bpp * cover.pixels[..., 0].size / 8))
+        # One bit a pixel does not quite fit the lowest bits of a grey photo.
+        rate = 0.95 if (method, cover.channels) == ("lsb", 1) else bpp
+        data = np.random.default_rng(index).bytes(round(rate * cover.pixels[..., 0].size / 8))
         try:
             stego = underpaint.hide(
                 cover.jpeg or cover.image(), data, password="x", method=method, min_psnr=30

@@ -32,11 +32,10 @@ def main() -> None:
         for study in findings["studies"]:
             shown = section(study)
             parts += [f"### {shown.title}", *shown.notes, *map(markdown, shown.tables)]
-            number = [each["name"] for each in findings["studies"]].count(
-                study["name"]
-            ) > 1 and f"-{study['folders'][0]}"
+            repeated = [each["name"] for each in findings["studies"]].count(study["name"]) > 1
+            stem = f"{study['name']}-{study['folders'][0]}" if repeated else study["name"]
             for plot in shown.plots:
-                file = f"experiments/{study['name']}{number or ''}.svg"
+                file = f"experiments/{stem}.svg"
                 (PAGE.parent / file).write_bytes(base64.b64decode(plot.base64))
                 parts.append(f"![{plot.caption}]({file})\n\n{plot.caption}")
     PAGE.write_text("\n\n".join(parts) + "\n", "utf-8")

@@ -64,6 +64,7 @@ def test_a_security_study_trains_the_analysts_own_model(examples, tmp_path, monk
         0,
         1,
     ]
+    assert findings["studies"][0]["name"] == "secret-models"
     hill, _ = findings["studies"][0]["rows"]
     assert hill["detection"]["scrmq1"]["training_pairs"] == 8
     assert hill["detection"]["wisernet"]["verdict"] == "not converged"

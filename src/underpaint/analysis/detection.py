@@ -20,11 +20,14 @@ from underpaint.photos.photo import Photo
 SHIPPED = Path(__file__).parent / "shipped"
 LEAST_SIDE = 128
 WINDOW = 256
+DISSENT = 0.05
+"""On a photo unlike any that they learned from, the learners scatter. An alarm needs 95%."""
 BLIND_SPOTS = (
     "Nothing found is no proof that nothing is there. These detectors miss small messages, and "
     "changes placed by cost (hill, mipod, ut-gan, j-uniward) unless there are very many. They do "
-    "not look in metadata or appended data. Screenshots, drawings and heavily processed photos "
-    "can raise false alarms."
+    "not look in metadata or appended data. Suspicious is no proof either: film scans, some "
+    "phones' JPEGs and heavily processed pictures look so by themselves, so compare with untouched "
+    "photos from the same source."
 )
 
 _CERTAIN = 10.0
@@ -36,13 +39,15 @@ _SIGNS = {
     "lsb": "replaced lowest bits",
     "colour": "added noise",
     "grey": "added noise",
-    "jpeg": "changed JPEG coefficients",
+    "jpeg": "unusual JPEG coefficients",
 }
+_SPECIFIC = {"header", "open", "lsb"}
+"""The others are learned, and what they learned does not hold for every source of photos."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    verdict: Literal["stego", "nothing found", "cannot tell"]
+    verdict: Literal["stego", "suspicious", "nothing found", "cannot tell"]
     score: float | None
     """The highest of the scores."""
     scores: dict[str, float]
@@ -57,7 +62,7 @@ def examine(photo: Photo) -> Finding:
     if not isinstance(described, str):
         kind, values = described
         statistics = {} if kind == "jpeg" else {"lsb": replaced_share(photo.pixels)}
-        statistics[kind] = float(_ensemble(kind).scores([values])[0])
+        statistics[kind] = float(_ensemble(kind).scores([values], DISSENT)[0])
     scores = {name: round(_scaled(name, value), 3) for name, value in statistics.items()}
     # No photo has either header by chance.
     certain = max([_CERTAIN, *scores.values()])
@@ -67,8 +72,11 @@ def examine(photo: Photo) -> Finding:
         scores = {"open": certain, **scores}
     if not scores:
         return Finding("cannot tell", None, scores, str(described))
-    signs = "; ".join(_SIGNS[name] for name, score in scores.items() if score >= 1)
-    return Finding("stego" if signs else "nothing found", max(scores.values()), scores, signs)
+    alarms = [name for name, score in scores.items() if score >= 1]
+    score, reason = max(scores.values()), "; ".join(_SIGNS[name] for name in alarms)
+    if set(alarms) & _SPECIFIC:
+        return Finding("stego", score, scores, reason)
+    return Finding("suspicious" if alarms else "nothing found", score, scores, reason)
 
 
 def features(photo: Photo) -> tuple[str, NDArray[np.float32]] | str:

@@ -27,9 +27,9 @@ class Ensemble:
         np.put_along_axis(dense, self.chosen.T.astype(np.intp), self.weights.T, axis=0)
         return np.asarray(roots @ dense - self.offsets)
 
-    def scores(self, features: ArrayLike) -> NDArray[np.float32]:
-        """The median margin: above 0 if most learners vote for a stego photo."""
-        return np.asarray(np.median(self.margins(features), axis=1))
+    def scores(self, features: ArrayLike, dissent: float = 0.5) -> NDArray[np.float32]:
+        """The margin that all but this share of the learners give: by default, the majority's."""
+        return np.asarray(np.quantile(self.margins(features), dissent, axis=1), np.float32)
 
     def save(self, file: BinaryIO) -> None:
         np.savez_compressed(file, chosen=self.chosen, weights=self.weights, offsets=self.offsets)

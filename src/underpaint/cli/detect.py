@@ -20,7 +20,7 @@ from underpaint.photos.folders import some_photos_in
 def detect(photos: tuple[Path, ...], as_json: bool) -> None:
     """Look for signs of a hidden message in PHOTOS, which are files or folders.
 
-    A score is about 0 for a typical untouched photo, and 1 or more raises the alarm. The exit
+    A score is about 0 for a typical untouched photo, and 1 or more raises an alarm. The exit
     status is 0 whatever the verdicts, and 6 if a photo could not be read.
 
     \b

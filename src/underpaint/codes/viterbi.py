@@ -117,18 +117,19 @@ def search(
     columns: NDArray[np.int32],
     less: NDArray[np.int32],
     digits: NDArray[np.uint16],
+    won: NDArray[np.uint32],
     changes: NDArray[np.uint8],
 ) -> bool:
     """Fill ``changes`` with the cheapest of syndrome ``wanted``.
 
-    Sample j has column owns[j], and the run of row i stops at ends[i].
+    Sample j has column owns[j], and the run of row i stops at ends[i]. ``won`` is scratch, of
+    shape (samples, lines, base - 1): NumPy asks for huge pages, where numba would not.
     """
     samples, base = len(prices), prices.shape[1] + 1
     height, states = digits.shape
     old, new = _aligned(states), _aligned(states)
     for state in range(1, states):
         old[state] = _UNREACHED
-    won = np.empty((samples, states // LANES, base - 1), np.uint32)
     steps = np.empty(samples, np.int32)
     targets = np.zeros(height, np.uint16)
     sample, floor = 0, np.uint16(0)

@@ -92,6 +92,10 @@ class Pricing:
         # It trails an ideal code by more at low rates, and most where all costs are equal.
         rate = bits / samples * (1.05 + 0.05 * math.log(MOST_BITS * samples / bits))
         _, changed = self.tariff(rate).prices()
+        clipped = np.isin(self.canvas.values[self.surveyed], self.canvas.limits)
+        if (share := float(changed @ clipped / changed.sum())) > 0.01:
+            # A sample at a limit can move only one way, so it takes more changes to say as much.
+            _, changed = self.tariff(rate * (1 + share / 2)).prices()
         changed = changed * max(1, bits / _MOST_BITS_A_CHANGE / samples / changed.mean())
         weights = self.canvas.weights(self.surveyed)
         mean, square = (float((changed * weights**power).mean()) for power in (1, 2))

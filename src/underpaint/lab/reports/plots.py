@@ -103,7 +103,7 @@ def roc(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Picture:
     down = math.ceil(len(panels) / across)
     with _figure(3.6 * across + 2.8, 3.6 * down) as (figure, file):
         for index, (title, series) in enumerate(panels.items(), 1):
-            axes = figure.add_subplot(down, across, index, title=title, aspect=1)
+            axes = figure.add_subplot(down, across, index, title=title)
             axes.plot([0, 1], [0, 1], ":", color="grey")
             for label, style in zip(labels, _styles(), strict=False):
                 if found := series.get(label):

@@ -36,7 +36,7 @@ FALSE_ALARMS = 0.006
 _FOLDS = 4
 _FAINTEST_NETWORKS = 45
 """In dB. Whatever finds these finds the stronger ones."""
-_NETWORK_SHARE, _NOISY_SHARE = 0.6, 0.35
+_NETWORK_SHARE, _NOISY_SHARE, _TONED_SHARE = 0.6, 0.25, 0.25
 # Methods, each with the least and the most bits per sample.
 _IN_PIXELS = [("lsb", 0.3, 1), ("hill", 0.7, 1.3)]
 _IN_JPEG = [("f5", 0.3, 0.7), ("f5", 0.3, 0.7), ("j-uniward", 0.3, 0.7)]
@@ -75,7 +75,7 @@ def _trained(kind: str, pairs: list[_Pair], output: Path) -> dict[str, float]:
     for fold in range(_FOLDS):
         out = sources % _FOLDS == fold
         ensemble = Fisher(covers[~out], stegos[~out], sources[~out], fold).ensemble(size)
-        unseen[:, out] = ensemble.scores(covers[out]), ensemble.scores(stegos[out])
+        unseen[:, out] = [ensemble.scores(x[out], detection.DISSENT) for x in (covers, stegos)]
     levels = _levels(unseen[0], FALSE_ALARMS if kind == "jpeg" else FALSE_ALARMS / 2)
     return levels | {"found": round(float(np.mean(unseen[1] >= levels["alarm"])), 3)}
 
@@ -123,25 +123,36 @@ def _noisy(cover: Photo, rng: np.random.Generator) -> Photo:
     """Published photos have mostly lost their sensor's noise, which must not pass for a message."""
     grain = rng.uniform(0, 0.9)
     noise = ndimage.gaussian_filter(rng.normal(size=cover.pixels.shape), (grain, grain, 0))
-    noise *= 0.4 * 7 ** rng.random() / noise.std()
+    noise *= 0.4 * 5 ** rng.random() / noise.std()
     return cover.with_pixels((cover.pixels + noise).round().clip(0, 255).astype(np.uint8))
 
 
+def _toned(cover: Photo, rng: np.random.Generator) -> Photo:
+    """Stretching 8-bit levels, as editors and scanners do, rounds each colour anew."""
+    gains, shifts = (
+        rng.uniform(1, 1.5) * rng.uniform(0.95, 1.05, cover.channels),
+        rng.random(cover.channels),
+    )
+    stretched = (cover.pixels - cover.pixels.mean()) * gains + cover.pixels.mean() + shifts
+    return cover.with_pixels(stretched.clip(0, 255).astype(np.uint8))
+
+
 def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:
-    """As photos come: as they are, resized, noisy, in grey, and through several JPEG settings."""
+    """As photos come: as they are, resized, edited, in grey, and through several JPEG settings."""
 
     def piece(image: Image.Image) -> Photo:
         pieces = crops(read_photo(image), detection.WINDOW, 2)
         chosen = pieces[rng.integers(len(pieces))]
-        return _noisy(chosen, rng) if rng.random() < _NOISY_SHARE else chosen
+        chosen = _noisy(chosen, rng) if rng.random() < _NOISY_SHARE else chosen
+        return _toned(chosen, rng) if rng.random() < _TONED_SHARE else chosen
 
     def resized(low: float, high: float) -> Image.Image:
         scale = max(rng.uniform(low, high), detection.WINDOW / min(image.size))
         size = round(scale * image.width), round(scale * image.height)
         return image.resize(size, rng.choice([Image.Resampling.BICUBIC, Image.Resampling.LANCZOS]))
 
-    def compressed(image: Image.Image) -> Photo:
-        quality, subsampling = int(rng.integers(60, 99)), int(rng.choice([0, 1, 2, 2]))
+    def compressed(image: Image.Image, least: int = 60) -> Photo:
+        quality, subsampling = int(rng.integers(least, 99)), int(rng.choice([0, 1, 2, 2]))
         image.save(file := io.BytesIO(), "jpeg", quality=quality, subsampling=subsampling)
         return crops(read_photo(file.getvalue()), 2 * detection.WINDOW, keep_jpeg=True)[0]
 
@@ -152,6 +163,11 @@ def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:
         yield from map(piece, versions)
         yield piece(versions[rng.integers(2)].convert("L"))
         yield compressed(versions[1] if photo.jpeg and rng.random() < 0.8 else image)
+    if rng.random() < 0.6:
+        # Pixel for pixel, a camera's own photos are far softer than published ones.
+        soft = resized(0.5, 0.8) if photo.jpeg else image
+        part = soft.crop((0, 0, *(min(size, int(rng.integers(170, 400))) for size in soft.size)))
+        yield compressed(part.resize((2 * detection.WINDOW,) * 2, Image.Resampling.LANCZOS), 85)
     if photo.jpeg:
         yield photo
     else:

@@ -23,14 +23,7 @@ def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) ->
     tests = [plan.tests(study, row, photos) for row in study.rows]
     results = [[_read(test.result(work)) for test in each] for each in tests]
     rows = [_outcome(study, *each) for each in zip(study.rows, tests, results, strict=True)]
-    names = {claim.measure for claim in study.claims}
-    ranges = {name: max(row["ranges"].get(name, 0) for row in rows) for name in names}
-    for name, found in (each for row in rows for each in row["detection"].items()):
-        # However alike the splits, an error is no surer than its standard error on so many photos.
-        photos_tested = 2 * found["test_pairs"]
-        chance = math.sqrt(max(found["error"], 1 / photos_tested) / photos_tested)
-        if found["verdict"] != "not converged" and f"{name}_error" in ranges:
-            ranges[f"{name}_error"] = max(ranges[f"{name}_error"], chance)
+    ranges = {claim.measure: _range(claim.measure, rows) for claim in study.claims}
     measures = {row["label"]: row["measures"] for row in rows}
     claims = [claim.judged(measures, ranges[claim.measure]) for claim in study.claims]
     return {
@@ -44,6 +37,17 @@ def finding(name: str, study: Study, photos: Folders, plan: Plan, work: Path) ->
         "rows": rows,
         "claims": claims,
     }
+
+
+def _range(measure: str, rows: list[Outcome]) -> float:
+    """However alike its splits, a detection error is no surer than its standard error."""
+    ranges = [row["ranges"].get(measure, 0) for row in rows]
+    for row in rows:
+        found = row["detection"].get(measure.removesuffix("_error"))
+        if found and measure in row["measures"]:
+            tested = 2 * found["test_pairs"]
+            ranges.append(math.sqrt(max(found["error"], 1 / tested) / tested))
+    return max(ranges)
 
 
 def _outcome(study: Study, variant: Variant, tests: list[Test], results: list[Result]) -> Outcome:
