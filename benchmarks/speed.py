@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from itertools import product
 from pathlib import Path
 
 from benchmarks.common import folder, record, shown
@@ -48,7 +47,7 @@ def measure(cover: Path, method: str | None, size: int, repeats: int, stego: Pat
 def main() -> None:
     cover, rows = folder("val/large") / "pixel6pro_park.jpg", []
     with tempfile.TemporaryDirectory() as work:
-        for suffix, size in product(("jpg", "png"), (1000, 1_000_000)):
+        for suffix, size in (("jpg", 1000), ("jpg", 100_000), ("png", 1000), ("png", 1_000_000)):
             rows.append(shown(measure(cover, None, size, 3, Path(work, f"stego.{suffix}"))))
         for method in ("mipod", "ut-gan", "lsb"):
             rows.append(shown(measure(cover, method, 1000, 1, Path(work, "stego.png"))))

@@ -18,8 +18,8 @@ def replaced_share(pixels: Pixels) -> float:
     So there is an estimate for each colour and band of brightness, and this is one below their
     median. It runs a little low.
     """
-    planes = (np.ascontiguousarray(plane) for plane in pixels.transpose(2, 0, 1))
-    totals, weights = np.concatenate([*map(_sums, planes)]).T
+    planes = np.ascontiguousarray(pixels.transpose(2, 0, 1))
+    totals, weights = np.concatenate([_sums(planes, n) for n in range(len(planes))]).T
     if not (used := weights > 0).any():
         return 0.0
     estimates, shares = 2 * totals[used] / weights[used], weights[used] ** 0.25
@@ -27,20 +27,28 @@ def replaced_share(pixels: Pixels) -> float:
 
 
 @kernel
-def _sums(plane: Pixels) -> NDArray[np.float64]:
-    """Flipping a lowest bit moves a sample away from its neighbours' prediction, in a known way."""
-    sums = np.zeros((256 // _BAND, 2))
-    for y in range(1, len(plane) - 1):
-        above, row, below = plane[y - 1], plane[y], plane[y + 1]
-        for x in range(len(row) - 2):
-            north, south = np.float32(above[x + 1]), np.float32(below[x + 1])
-            west, east, centre = np.float32(row[x]), np.float32(row[x + 2]), row[x + 1]
-            corners = np.float32(above[x]) + above[x + 2] + below[x] + below[x + 2]
+def _sums(planes: Pixels, colour: int) -> NDArray[np.float64]:
+    """Flipping a lowest bit moves a sample away from its neighbours' prediction, in a known way.
+
+    The other colours share most of its detail and none of its flips, so they are taken off first.
+    """
+    colours, height, width = planes.shape
+    sums, rows = np.zeros((256 // _BAND, 2)), np.zeros((3, width), np.float32)
+    for y in range(height):
+        above, row, below = rows[(y + 1) % 3], rows[(y + 2) % 3], rows[y % 3]
+        for x in range(width):
+            below[x] = planes[colour, y, x]
+            if colours == 3:
+                below[x] -= 0.5 * planes[colour - 1, y, x] + 0.5 * planes[colour - 2, y, x]
+        for x in range(width - 2 if y > 1 else 0):
+            north, south, west, east = above[x + 1], below[x + 1], row[x], row[x + 2]
+            corners = above[x] + above[x + 2] + below[x] + below[x + 2]
             mean = (north + south + west + east) / 4
             variance = (north**2 + south**2 + west**2 + east**2) / 4 - mean**2
+            sample = planes[colour, y - 1, x + 1]
             # Where the photo is clipped, its samples lie to one side of their prediction.
-            weight = (2 < mean < 253) / (_MODERATION + variance)
-            flipped = (centre - 2 * mean + corners / 4) * (2.0 * (centre & 1) - 1)
-            sums[centre // _BAND, 0] += weight * flipped
-            sums[centre // _BAND, 1] += weight
+            weight = (1 < sample < 254) / (_MODERATION + variance)
+            flipped = (row[x + 1] - 2 * mean + corners / 4) * (2.0 * (sample & 1) - 1)
+            sums[sample // _BAND, 0] += weight * flipped
+            sums[sample // _BAND, 1] += weight
     return sums

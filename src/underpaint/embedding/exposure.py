@@ -17,6 +17,7 @@ CURVES = Path(__file__).with_name("exposure.json")
 """Each method's measured detection error by strain, from `benchmarks/security.py`."""
 
 _LOW_FROM, _EXPOSED_UNDER = 0.4, 0.2
+_MOST_CROWDING = 0.25
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def _giveaway(method: str, cover: Photo, done: Embedding, keyed: bool) -> str | 
         return "with no password, anyone who tries `underpaint reveal` finds it"
     if done.photo.jpeg is not None and finest_quality(done.photo.jpeg):
         return "at JPEG quality 99 or 100, rounding errors show any change"
+    if done.crowding > _MOST_CROWDING:
+        return "the cover has too little detail to hide so many changes among"
     if not done.in_own_coefficients and was_jpeg(cover):
         if done.photo.jpeg is not None:
             return "the cover was a JPEG and had to be compressed again, which shows the changes"

@@ -16,6 +16,8 @@ class Embedding:
     model: str
     strain: float | None = None
     """Of changes that were placed by cost: their total cost, over the root of the samples."""
+    crowding: float = 0
+    """In a JPEG: the changes, over the cover's nonzero AC coefficients."""
     in_own_coefficients: bool = False
     """Whether it is in the cover's own JPEG coefficients, and nothing was compressed again."""
 

@@ -67,6 +67,9 @@ class PixelCanvas:
         """The squared error of a change by one."""
         return np.ones(len(places))
 
+    def crowding(self, values: Values) -> float:
+        return 0
+
     def mse(self, squared_error: float) -> float:
         return squared_error / len(self.values)
 
@@ -111,6 +114,10 @@ class JpegCanvas:
         return np.asarray(
             table[np.searchsorted(blocks.cumsum(), places // 64, "right"), places % 64]
         )
+
+    def crowding(self, values: Values) -> float:
+        detail = np.count_nonzero(self.values) - np.count_nonzero(self.values[::64])
+        return float(np.count_nonzero(values != self.values) / max(detail, 1))
 
     def mse(self, squared_error: float) -> float:
         """A changed block is also rounded anew."""

@@ -103,13 +103,8 @@ class SyndromeMethod(Generic[Kind]):
             stego = canvas.photo(values)
             quality = psnr_of(mse_between(cover, stego))
             if quality >= min_psnr and receiver.holds(values_of(as_saved(stego)), key, sealed):
-                return Embedding(
-                    stego,
-                    quality,
-                    self.name,
-                    _strain(body.pricing, values),
-                    canvas.own_coefficients,
-                )
+                signs = _strain(body.pricing, values), canvas.crowding(values)
+                return Embedding(stego, quality, self.name, *signs, canvas.own_coefficients)
             if quality < min_psnr - _FAR_DECIBELS:
                 break
         return None
