@@ -116,7 +116,7 @@ class JpegCanvas:
         )
 
     def crowding(self, values: Values) -> float:
-        detail = np.count_nonzero(self.values) - np.count_nonzero(self.values[::64])
+        detail = int(np.count_nonzero(self.values) - np.count_nonzero(self.values[::64]))
         return float(np.count_nonzero(values != self.values) / max(detail, 1))
 
     def mse(self, squared_error: float) -> float:

@@ -166,7 +166,8 @@ def _covers(photo: Photo, rng: np.random.Generator) -> Iterator[Photo]:
     if rng.random() < 0.6:
         # Pixel for pixel, a camera's own photos are far softer than published ones.
         soft = resized(0.5, 0.8) if photo.jpeg else image
-        part = soft.crop((0, 0, *(min(size, int(rng.integers(170, 400))) for size in soft.size)))
+        width, height = (min(size, int(rng.integers(170, 400))) for size in soft.size)
+        part = soft.crop((0, 0, width, height))
         yield compressed(part.resize((2 * detection.WINDOW,) * 2, Image.Resampling.LANCZOS), 85)
     if photo.jpeg:
         yield photo
