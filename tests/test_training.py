@@ -1,3 +1,4 @@
+import copy
 import json
 import os
 import shutil
@@ -16,6 +17,7 @@ import underpaint
 from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import BUILT_IN, read_recipe
 from underpaint.lab.training import train
+from underpaint.lab.training.cost_trainer import CostTrainer
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import finished, to_onnx
 from underpaint.lab.training.team import Team
@@ -198,7 +200,25 @@ def test_each_term_changes_what_is_learned(examples, keys):
     assert not torch.equal(learned(with_it), learned(without))
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+COST_RECIPES = [name for name in BUILT_IN if read_recipe(name).learns_costs]
+
+
+@pytest.mark.parametrize("name", COST_RECIPES)
+def test_every_cost_recipe_trains_and_resumes_exactly(examples, name):
+    recipe = read_recipe(name)
+    recipe = replace(recipe, batch=2, crop=2 ** max(5, recipe.levels))
+    photos = Photos([examples / "photos"], recipe, silent)
+    whole, resumed = (CostTrainer(recipe, photos, Team(torch.device("cpu"))) for _ in range(2))
+    whole.step()
+    assert not torch.equal(whole.generator.last.weight, resumed.generator.last.weight)
+    resumed.restore(copy.deepcopy(whole.state()))
+    whole.step()
+    resumed.step()
+    assert np.isfinite(whole.history.latest()).all()
+    assert torch.equal(whole.generator.last.weight, resumed.generator.last.weight)
+
+
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in COST_RECIPES])
 def test_every_built_in_recipe_trains(examples, pretrained, name):
     recipe = read_recipe(name)
     recipe = replace(recipe, batch=2, crop=max(16, recipe.patch))
