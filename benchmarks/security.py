@@ -40,7 +40,8 @@ def measured(
                 "bytes": subject.size,
                 "detector": detector,
             }
-            row |= {"strain": float(np.median([done.strain for done in made]))}
+            if strains := [done.strain for done in made if done.strain is not None]:
+                row |= {"strain": float(np.median(strains))}
             row |= {
                 key: value
                 for key, value in detection.items()

@@ -51,6 +51,8 @@ def main() -> None:
             rows.append(shown(measure(cover, None, size, 3, Path(work, f"stego.{suffix}"))))
         for method in ("mipod", "ut-gan", "lsb"):
             rows.append(shown(measure(cover, method, 1000, 1, Path(work, "stego.png"))))
+        for suffix in ("jpg", "png"):
+            rows.append(shown(measure(cover, "robust", 1024, 3, Path(work, f"stego.{suffix}"))))
         for method in ("chat-gan", "chat-gan-phase"):
             seconds, _, output = timed("capacity", cover, "--method", method)
             room = json.loads(output)[0]["bytes"]

@@ -57,6 +57,10 @@ def check(source, work):
         run(*underpaint, *hide, "--min-psnr", "35", input=message, **options)
         revealed = run(*underpaint, "reveal", stego, stdout=subprocess.PIPE, **options)
         assert revealed.stdout == message
+    hide = ["hide", ROOT / "examples/photos/rocket.jpg", "--method", "robust", "-o", "robust.jpg"]
+    run(*underpaint, *hide, input=message[:100], **options)
+    revealed = run(*underpaint, "reveal", "robust.jpg", stdout=subprocess.PIPE, **options)
+    assert revealed.stdout == message[:100]
     found = run(*underpaint, "detect", "chat-gan.png", stdout=subprocess.PIPE, **options)
     assert b"stego" in found.stdout
     print(f"Works when installed from {source}")

@@ -14,6 +14,7 @@ from underpaint.envelope.keys import Key
 from underpaint.envelope.message import pack
 from underpaint.models.model import shipped_models
 from underpaint.photos.reading import read_photo
+from underpaint.photos.services import SERVICES
 from underpaint.progress import silent
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -78,5 +79,13 @@ for method, share in (
     stego = underpaint.hide(COVER, data, password="right", **options)
     keep_message(f"{method}.{stego.format}", stego, "right", data)
 keep("wrong-password.jpg", stego, "wrong", error="NoMessageError")
+
+for file, size in (("robust.jpg", COFFEE.size), ("robust-large.jpg", (1024, 1024))):
+    data = np.random.default_rng(0).bytes(size[0] // 4)
+    stego = underpaint.hide(COFFEE.resize(size), data, password="right", method="robust")
+    sent = replace(stego, photo=SERVICES["whatsapp"].send(stego.photo))
+    keep_message(file, sent, "right", data)
+    if file == "robust.jpg":
+        keep("robust-wrong-password.jpg", sent, "wrong", error="NoMessageError")
 
 INDEX.write_text(json.dumps(index, indent=2) + "\n")

@@ -7,7 +7,7 @@ import pytest
 import underpaint
 from underpaint.lab.recipe import BUILT_IN, FOLDER, NOISES, Recipe, read_recipe
 from underpaint.lab.training import noise, train
-from underpaint.models.model import shipped_cost_model, shipped_models
+from underpaint.models.model import shipped_cost_model, shipped_models, shipped_robust_model
 
 PARTS = """
 from torch import nn
@@ -74,7 +74,7 @@ def test_every_noise_has_its_layer():
 
 def test_each_shipped_model_was_made_by_its_recipe():
     expected = {path.stem: read_recipe(path) for path in (FOLDER / "shipped").glob("*.toml")}
-    models = [*shipped_models(), shipped_cost_model()]
+    models = [*shipped_models(), shipped_cost_model(), shipped_robust_model()]
     assert {model.name: Recipe(**model.card.recipe) for model in models} == expected
 
 

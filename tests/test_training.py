@@ -16,8 +16,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import underpaint
 from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import BUILT_IN, read_recipe
-from underpaint.lab.training import train
-from underpaint.lab.training.cost_trainer import CostTrainer
+from underpaint.lab.training import OWN_TRAINERS, train
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import finished, to_onnx
 from underpaint.lab.training.team import Team
@@ -200,25 +199,29 @@ def test_each_term_changes_what_is_learned(examples, keys):
     assert not torch.equal(learned(with_it), learned(without))
 
 
-COST_RECIPES = [name for name in BUILT_IN if read_recipe(name).learns_costs]
+APART = [name for name in BUILT_IN if read_recipe(name).method in OWN_TRAINERS]
 
 
-@pytest.mark.parametrize("name", COST_RECIPES)
-def test_every_cost_recipe_trains_and_resumes_exactly(examples, name):
+@pytest.mark.parametrize("name", APART)
+def test_a_recipe_with_its_own_trainer_trains_and_resumes_exactly(examples, name):
     recipe = read_recipe(name)
     recipe = replace(recipe, batch=2, crop=2 ** max(5, recipe.levels))
-    photos = Photos([examples / "photos"], recipe, silent)
-    whole, resumed = (CostTrainer(recipe, photos, Team(torch.device("cpu"))) for _ in range(2))
+    photos, team = Photos([examples / "photos"], recipe, silent), Team(torch.device("cpu"))
+    whole, resumed = (OWN_TRAINERS[recipe.method](recipe, photos, team) for _ in range(2))
+
+    def weights(trainer):
+        return torch.cat([w.flatten() for w in trainer.state()["networks"][0].values()])
+
     whole.step()
-    assert not torch.equal(whole.generator.last.weight, resumed.generator.last.weight)
+    assert not torch.equal(weights(whole), weights(resumed))
     resumed.restore(copy.deepcopy(whole.state()))
     whole.step()
     resumed.step()
     assert np.isfinite(whole.history.latest()).all()
-    assert torch.equal(whole.generator.last.weight, resumed.generator.last.weight)
+    assert torch.equal(weights(whole), weights(resumed))
 
 
-@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in COST_RECIPES])
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in APART])
 def test_every_built_in_recipe_trains(examples, pretrained, name):
     recipe = read_recipe(name)
     recipe = replace(recipe, batch=2, crop=max(16, recipe.patch))

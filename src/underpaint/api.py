@@ -5,10 +5,12 @@ import math
 from underpaint.analysis.detection import Finding, examine
 from underpaint.embedding import exposure, extraction, registry
 from underpaint.embedding.method import Method
+from underpaint.embedding.robust.sender import better_covers
 from underpaint.envelope.keys import Key, check_password
 from underpaint.envelope.message import Message, overhead, pack, unpack
 from underpaint.errors import DoesNotFitError, UsageError
 from underpaint.files import StrPath
+from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import Model
 from underpaint.photos.comparison import Comparison
 from underpaint.photos.photo import Photo
@@ -103,7 +105,9 @@ def detect(photo: PhotoSource | Stego) -> Finding:
 
 def methods() -> list[MethodInfo]:
     return [
-        MethodInfo(method.name, method.summary, method.format, method.name in registry.DEFAULTS)
+        MethodInfo(
+            method.name, method.summary, registry.formats(method), method.name in registry.DEFAULTS
+        )
         for method in registry.all_methods().values()
     ]
 
@@ -128,7 +132,9 @@ def _prepared(
     named = registry.named(method, _own(model), wanted)
     photo = read_photo(cover, keep_location=keep_location)
     check_profile(photo)
-    return photo, [named] if named else registry.defaults(photo, wanted)
+    return photo, registry.variants(named, photo, wanted) if named else registry.defaults(
+        photo, wanted
+    )
 
 
 def check_floor(min_psnr: float) -> None:
@@ -163,14 +169,18 @@ def _too_large(
         others = [
             (choices, floor, f"--min-psnr {floor:g}") for floor in _LOWER_FLOORS if floor < min_psnr
         ]
-        if (roomiest := registry.choose(registry.FOR_ROOM, None)) not in choices:
+        # Whoever asks for a message that survives sharing is not helped by one that does not.
+        roomiest = registry.choose(registry.FOR_ROOM, None)
+        if roomiest not in choices and method.name != ROBUST_METHOD:
             as_png = " and a PNG output" * (method.format != "png")
             others.insert(0, ([roomiest], min_psnr, f"--method {roomiest.name}{as_png}"))
         for other, floor, remedy in others:
             if _room(photo, other, floor, name, progress)[0] > size:
                 remedies.append(remedy)
                 break
-    if room:
+    if method.name == ROBUST_METHOD:
+        remedies += better_covers(photo) + ["a smaller message"] * (room > 0)
+    elif room:
         scale = 1.05 * math.sqrt(max(size / room, 1))
         larger = f"{math.ceil(width * scale)}x{math.ceil(height * scale)}"
         remedies += [f"a cover of about {larger} pixels", "a smaller message"]
@@ -179,7 +189,7 @@ def _too_large(
     compressed = f" ({size:,} compressed)" if size < raw else ""
     return DoesNotFitError(
         f"the message is {raw:,} bytes{compressed}, and the cover holds {room:,} bytes with "
-        f"{method.name} at {min_psnr:g} dB; use {', or '.join(remedies)}",
+        f"{method.name} at {min_psnr:g} dB; use {', or '.join(remedies) or 'another cover'}",
         size,
         room,
     )

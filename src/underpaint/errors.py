@@ -20,6 +20,13 @@ class NoMessageError(UnderpaintError):
 
     exit_status = 3
 
+    @classmethod
+    def for_key(cls, password: str | None) -> "NoMessageError":
+        """For a message that is plainly there."""
+        if password is None:
+            return cls("no message without a password; give the one it was hidden with")
+        return cls("no message for this password; it is wrong, or none was used")
+
 
 class DoesNotFitError(UnderpaintError):
     """The message is larger than the cover's capacity.

@@ -10,6 +10,7 @@ from PIL import Image
 from underpaint.embedding.exposure import Exposure
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained, writing
+from underpaint.models.card import ROBUST_METHOD
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import as_image
 from underpaint.photos.writing import Format, format_of, write_photo
@@ -31,6 +32,11 @@ class Stego:
         return "png" if self.photo.jpeg is None else "jpg"
 
     @property
+    def survives_sharing(self) -> bool:
+        """Whether the message came back from simulations of the harshest chat apps."""
+        return self.method == ROBUST_METHOD
+
+    @property
     def image(self) -> Image.Image:
         """A Pillow image. Only `save` is sure to keep the message: Pillow's loses a JPEG's."""
         return as_image(self.photo)
@@ -46,8 +52,9 @@ class Stego:
             return
         path = Path(target)
         if (wanted := format_of(path)) != self.format:
+            harm = "was not checked for" if self.survives_sharing else "would destroy"
             raise UsageError(
-                f"saving as {wanted.upper()} would destroy the message of {self.method}; "
+                f"saving as {wanted.upper()} {harm} the message of {self.method}; "
                 f"use .{self.format}, or hide it with format={wanted!r}"
             )
         with writing(path, force=force, keep=[self.photo.path]) as file:
@@ -68,5 +75,5 @@ class Room:
 class MethodInfo:
     name: str
     summary: str
-    format: Format
+    formats: tuple[Format, ...]
     default: bool

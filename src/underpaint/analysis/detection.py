@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from underpaint.analysis.ensemble import Ensemble
 from underpaint.embedding.network import receiver as networks
+from underpaint.embedding.robust import receiver as frames
 from underpaint.embedding.syndrome import receiver as syndromes
 from underpaint.photos.jpeg.cover import read_coefficients
 from underpaint.photos.jpeg.history import compressed_twice
@@ -35,13 +36,14 @@ _WINDOWS_A_SIDE = 3
 _MOST_JPEG_SIDE = 1536
 _SIGNS = {
     "header": "the header of Underpaint's networks",
+    "pilots": "the pilots of Underpaint's robust method",
     "open": "a message that needs no password",
     "lsb": "replaced lowest bits",
     "colour": "added noise",
     "grey": "added noise",
     "jpeg": "unusual JPEG coefficients",
 }
-_SPECIFIC = {"header", "open", "lsb"}
+_SPECIFIC = {"header", "pilots", "open", "lsb"}
 """The others are learned, and what they learned does not hold for every source of photos."""
 
 
@@ -64,12 +66,14 @@ def examine(photo: Photo) -> Finding:
         statistics = {} if kind == "jpeg" else {"lsb": replaced_share(photo.pixels)}
         statistics[kind] = float(_ensemble(kind).scores([values], DISSENT)[0])
     scores = {name: round(_scaled(name, value), 3) for name, value in statistics.items()}
-    # No photo has either header by chance.
+    # No photo has a header, or pilots, by chance.
     certain = max([_CERTAIN, *scores.values()])
     if photo.jpeg is None and networks.find(photo):
         scores = {"header": certain, **scores}
     elif syndromes.is_open(photo):
         scores = {"open": certain, **scores}
+    elif frames.is_marked(photo):
+        scores = {"pilots": certain, **scores}
     if not scores:
         return Finding("cannot tell", None, scores, str(described))
     alarms = [name for name, score in scores.items() if score >= 1]

@@ -9,8 +9,11 @@ from underpaint import api
 from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text, extra_needed
 from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.embedding.robust.frame import LEAST_SIDE
 from underpaint.errors import UsageError
 from underpaint.lab.steganalysis.settings import DETECTORS
+from underpaint.models.card import ROBUST_METHOD
+from underpaint.photos.services import SERVICES
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -47,6 +50,13 @@ _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered
     "--bytes", "sizes", type=int, multiple=True, metavar="N", help="Or one of so many bytes."
 )
 @click.option(
+    "--service",
+    "services",
+    type=click.Choice([*SERVICES, "all"]),
+    multiple=True,
+    help="Also send each message through a simulation of it. Repeat it for more.",
+)
+@click.option(
     "--detector",
     "detectors",
     type=click.Choice(DETECTORS),
@@ -75,6 +85,7 @@ def evaluate(
     floors: tuple[float, ...],
     rates: tuple[float, ...],
     sizes: tuple[int, ...],
+    services: tuple[str, ...],
     detectors: tuple[str, ...],
     detectors_training: tuple[Path, ...],
     crop: int,
@@ -88,13 +99,14 @@ def evaluate(
 ) -> None:
     """Measure methods and models on the folders PHOTOS: quality, capacity, cost and detection.
 
-    With no --method or --model, every method is measured. After an interruption, the same command
-    resumes.
+    With no --method or --model, every method that suits the crop is measured. After an
+    interruption, the same command resumes.
 
     \b
       underpaint evaluate ~/Pictures --min-psnr 46 --min-psnr 37
       underpaint evaluate kodak --model mine.model --method chat-gan -o kodak.html
       underpaint evaluate coco --method hill --method chat-gan --bpp 1 --detector scrmq1
+      underpaint evaluate clic --method robust --crop 0 --bytes 1024 --service all
     """
     stem = output or Path()
     if stem.is_dir():
@@ -107,7 +119,9 @@ def evaluate(
     )
     files.check(models)
     if not (methods or models):
-        methods = tuple(method.name for method in api.methods())
+        unsuited = ROBUST_METHOD if 0 < crop < LEAST_SIDE else None
+        methods = tuple(method.name for method in api.methods() if method.name != unsuited)
+    services = tuple(name for name in SERVICES if {name, "all"} & set(services))
 
     if detectors_training and not detectors:
         raise UsageError("--detector-train needs --detector")
@@ -120,7 +134,7 @@ def evaluate(
         from underpaint.lab.reports import evaluation as report
 
         subjects = [
-            evaluation.Subject(method, model, floor, bpp=bpp, size=size)
+            evaluation.Subject(method, model, floor, bpp=bpp, size=size, services=services)
             for method, model in [*((m, None) for m in methods), *((None, m) for m in models)]
             for floor in floors or [None]
             for bpp, size in messages or [(None, None)]
@@ -141,7 +155,8 @@ def evaluate(
     text = report.as_json(result)
     files.write(report.as_html(result), text)
     journal.unlink(missing_ok=True)
-    tables = [report.table(result["results"], _SHOWN)]
+    shown = (*_SHOWN, *(f"survived_{name}" for name in services))
+    tables = [report.table(result["results"], shown)]
     if found := {
         each["label"]: each["detection"] for each in result["results"] if each["detection"]
     }:

@@ -21,6 +21,11 @@ _EXPOSURES = {
     "moderate": "It may be detected, by our estimate",
     "exposed": "The message is secret, but that it is there is not",
 }
+_SHARING = {
+    True: "It came back from our simulations of the harshest chat apps. Do not crop or filter it.",
+    False: "Send it as a file: resizing it or saving it again as JPEG destroys the message. "
+    "To share it as a photo, use --method robust.",
+}
 
 
 @click.command()
@@ -59,20 +64,23 @@ def hide(
 
     With no --method, the changes are as hard to detect as the message's size allows: j-uniward in
     a JPEG, and hill in a PNG. A message too large to go unnoticed gets chat-gan-phase.
+    Only --method robust survives being sent as a photo through a chat app.
 
     \b
       underpaint hide photo.jpg notes.txt -o holiday.jpg
       underpaint hide photo.jpg --text "Noon, at the gate."
+      underpaint hide photo.jpg --text "Noon, at the gate." --method robust
     """
     if file is not None and text is not None:
         raise UsageError("give either FILE or --text, not both")
     file = None if file == options.STANDARD else file
     inputs, named = (cover, file, password_file, model), format and format_named(format)
-    jpeg_hoped = cover.suffix.lower() in JPEG_SUFFIXES and not (method or model or named)
+    possible = next((each.formats for each in api.methods() if each.name == method), ("jpg", "png"))
+    is_jpeg = cover.suffix.lower() in JPEG_SUFFIXES
+    jpeg_hoped = is_jpeg and len(possible) > 1 and not (model or named)
     if output is None:
         # Only `hide` can tell the format for sure. This spares the wait in the usual case.
-        likely = next((each.format for each in api.methods() if each.name == method), None)
-        beside = _beside(cover, named or likely or ("jpg" if jpeg_hoped else "png"))
+        beside = _beside(cover, named or ("jpg" if jpeg_hoped else possible[-1]))
         check_writable(beside, force=force, keep=inputs)
     elif output != options.STANDARD:
         format, jpeg_hoped = format_of(output), False
@@ -115,6 +123,7 @@ def hide(
             "model": stego.model,
             "psnr": stego.psnr,
             "format": stego.format,
+            "survives_sharing": stego.survives_sharing,
         }
         show_json(
             {"output": str(output), "bytes": len(data), **facts, "exposure": asdict(stego.exposure)}
@@ -125,7 +134,7 @@ def hide(
         where = f"a {stego.format.upper()} file" if output == options.STANDARD else output
         tell(f"Hid {len(data):,} bytes in {where} with {stego.method}, at {stego.psnr:.2f} dB.")
         tell(f"{_EXPOSURES[stego.exposure.level]}: {stego.exposure.reason}.")
-        tell("Send it as a file: resizing it or saving it again as JPEG destroys the message.")
+        tell(_SHARING[stego.survives_sharing])
 
 
 def _beside(cover: Path, format: Format) -> Path:

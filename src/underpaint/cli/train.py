@@ -46,6 +46,8 @@ def train(
         show_json({"output": str(output), **asdict(card)})
     elif chosen.learns_costs:
         tell(f"Wrote {output}. It prices changes for `hide --model`; `reveal` does not need it.")
+    elif chosen.robust:
+        tell(f"Wrote {output}. At full strength it marks held-out photos at {card.psnr:.2f} dB.")
     else:
         tell(
             f"Wrote {output}. On held-out photos it reads {card.measured['bit_accuracy']:.2%} of "

@@ -5,12 +5,13 @@ from functools import cache, partial
 
 from underpaint.embedding.method import Method
 from underpaint.embedding.network.sender import NetworkMethod
+from underpaint.embedding.robust.sender import RobustMethod
 from underpaint.embedding.syndrome import methods
 from underpaint.embedding.syndrome.canvas import JpegCanvas, PixelCanvas
 from underpaint.embedding.syndrome.lsb import LsbBody
 from underpaint.embedding.syndrome.sender import SyndromeMethod
 from underpaint.errors import UsageError
-from underpaint.models.card import COST_METHOD
+from underpaint.models.card import COST_METHOD, ROBUST_METHOD
 from underpaint.models.model import Model, shipped_models
 from underpaint.photos.photo import Photo
 from underpaint.photos.writing import Format
@@ -62,7 +63,7 @@ def all_methods() -> dict[str, Method]:
         NetworkMethod(name, summary, tuple(m for m in shipped_models() if m.card.method == name))
         for name, summary in _NETWORKS.items()
     ]
-    every: list[Method] = [*networks, *_PIXELS.values(), *_JPEGS]
+    every: list[Method] = [*networks, *_PIXELS.values(), *_JPEGS, RobustMethod()]
     return {method.name: method for method in every}
 
 
@@ -76,7 +77,14 @@ def choose(name: str | None, own: Model | None) -> Method:
         raise UsageError(f"{own.path} is a {own.card.method} model, not {name}")
     if own.card.method == COST_METHOD:
         return replace(_PIXELS[COST_METHOD], body=partial(methods.ut_gan, model=own))
+    if own.card.method == ROBUST_METHOD:
+        return RobustMethod(own=own)
     return NetworkMethod(own.card.method, f"the model {own.name}", (own,), own.fingerprint)
+
+
+def formats(method: Method) -> tuple[Format, ...]:
+    """Those that it can write."""
+    return ("jpg", "png") if isinstance(method, RobustMethod) else (method.format,)
 
 
 def named(name: str | None, own: Model | None, format: Format | None) -> Method | None:
@@ -84,12 +92,21 @@ def named(name: str | None, own: Model | None, format: Format | None) -> Method 
     if name is None and own is None:
         return None
     method = choose(name, own)
-    if format not in (None, method.format):
+    if format and format not in formats(method):
         raise UsageError(
             f"saving as {format.upper()} would destroy the message of {method.name}; "
             f"use .{method.format}"
         )
     return method
+
+
+def variants(method: Method, cover: Photo, format: Format | None) -> list[Method]:
+    """The first that fits is used."""
+    if not isinstance(method, RobustMethod):
+        return [method]
+    if format is None and cover.jpeg is not None:
+        return [replace(method, format=each) for each in formats(method)]
+    return [replace(method, format=format or "png")]
 
 
 def defaults(cover: Photo, format: Format | None) -> list[Method]:

@@ -10,7 +10,7 @@ from typing import Any
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained
 from underpaint.lab import plugins
-from underpaint.models.card import COST_METHOD, MAX_DEPTH
+from underpaint.models.card import COST_METHOD, MAX_DEPTH, ROBUST_METHOD
 
 FOLDER = Path(__file__).parent / "recipes"
 BUILT_IN = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
@@ -107,14 +107,20 @@ class Recipe:
             raise mistake("patch_bits", self.patch_bits, "at most 'depth' times 'patch' squared")
         if self.method == "hidden" and self.crop % self.patch:
             raise mistake("crop", self.crop, "a multiple of 'patch' for hidden")
-        if self.learns_costs and self.channels != 1:
-            raise mistake("channels", self.channels, f"1 for {COST_METHOD}")
+        if (self.learns_costs or self.robust) and self.channels != 1:
+            raise mistake("channels", self.channels, f"1 for {self.method}")
+        if self.robust and self.crop < 64:
+            raise mistake("crop", self.crop, f"at least 64 for {ROBUST_METHOD}")
         if self.learns_costs and self.crop % 2**self.levels:
             raise mistake("crop", self.crop, "a multiple of 2 to the power of 'levels'")
 
     @property
     def learns_costs(self) -> bool:
         return self.method == COST_METHOD
+
+    @property
+    def robust(self) -> bool:
+        return self.method == ROBUST_METHOD
 
     @property
     def all_steps(self) -> int:

@@ -8,6 +8,8 @@ FORMAT = 1
 MAX_DEPTH = 16
 COST_METHOD = "ut-gan"
 """Its models have no extractor, and their generator only prices changes."""
+ROBUST_METHOD = "robust"
+"""Its models take a frame's cells, and not pixels."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from underpaint.errors import FileError
 from underpaint.files import StrPath, explained
-from underpaint.models.card import COST_METHOD, Card
+from underpaint.models.card import COST_METHOD, ROBUST_METHOD, Card
 from underpaint.models.runtime import Graph
 
 MAX_MEMBER_BYTES = 1 << 30
@@ -45,6 +45,10 @@ class Model:
     def generate(self, cover: Planes, bits: Planes) -> Planes:
         """Grey levels and bits of -1 or +1 to the residual, in grey levels."""
         return self._generator.run(self.card.channels, cover=cover, bits=bits)
+
+    def move(self, cells: Planes, bits: Planes) -> Planes:
+        """Of a robust model: cells and bits of -1 or +1 to each carrier's change."""
+        return self._generator.run(self.card.depth, cover=cells, bits=bits)
 
     def chances(self, cover: Planes) -> Planes:
         """Of a cost model: grey levels to each one's chance of a change."""
@@ -100,3 +104,8 @@ def shipped_models() -> tuple[Model, ...]:
 @cache
 def shipped_cost_model() -> Model:
     return Model(Path(__file__).parent / "costs" / f"{COST_METHOD}.model")
+
+
+@cache
+def shipped_robust_model() -> Model:
+    return Model(Path(__file__).parent / ROBUST_METHOD / f"{ROBUST_METHOD}.model")

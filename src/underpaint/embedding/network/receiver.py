@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from underpaint import keystream
 from underpaint.embedding.network.body import Body
 from underpaint.embedding.network.header import PUBLIC, Header, Places
 from underpaint.embedding.network.tiles import Tiles
@@ -23,6 +24,16 @@ def find(stego: Photo, place_key: bytes = PUBLIC) -> tuple[Photo, bytes] | None:
     return None
 
 
+def erase_header(photo: Photo) -> None:
+    """In place, so that a message left from before cannot be found instead of a newer one."""
+    if located := find(photo):
+        view, sealed = located
+        rows, columns = Places(view, PUBLIC).pixels
+        view.pixels[rows, columns] ^= keystream.random_bits(sealed[:SALT_BYTES], "", len(rows))[
+            :, None
+        ]
+
+
 def extract(
     stego: Photo, password: str | None, own: Model | None, progress: Progress
 ) -> bytes | None:
@@ -33,9 +44,7 @@ def extract(
     view, sealed = located
     key = Key(password, sealed[:SALT_BYTES])
     if (header := Header.opened(sealed, key)) is None:
-        if password is None:
-            raise NoMessageError("no message without a password; give the one it was hidden with")
-        raise NoMessageError("no message for this password; it is wrong, or none was used")
+        raise NoMessageError.for_key(password)
 
     models = [own] if own else shipped_models()
     found = next((model for model in models if model.fingerprint.startswith(header.model)), None)

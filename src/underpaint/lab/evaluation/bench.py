@@ -12,6 +12,7 @@ from underpaint.errors import FileError, UsageError
 from underpaint.lab.evaluation.journal import Journal
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
 from underpaint.lab.records import Example, Row
+from underpaint.models.card import ROBUST_METHOD
 from underpaint.photos.crops import crops
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
@@ -98,12 +99,13 @@ class Bench:
 
 def _example(subject: Subject, photo: str, cover: Photo, seed: int) -> Example | None:
     [middle] = crops(cover, SAMPLE_SIDE, keep_jpeg=True)
-    _, pair = subject.measured(middle, seed)
+    _, pair = subject.measured(cover if subject.chosen.name == ROBUST_METHOD else middle, seed)
     return pair and {"photo": photo, "cover": _png(pair[0]), "stego": _png(pair[1])}
 
 
 def _png(photo: Photo) -> str:
     """Black where it is transparent, since what lies there was not meant to be seen."""
+    photo = photo.middle(SAMPLE_SIDE)
     shown = photo.pixels if photo.visible is None else photo.pixels * photo.visible[..., None]
     Photo(shown).image().save(file := io.BytesIO(), "png")
     return base64.b64encode(file.getvalue()).decode()

@@ -20,14 +20,15 @@ from underpaint.embedding.network.sender import NetworkMethod
 from underpaint.embedding.network.trial import Draw, Trial
 from underpaint.envelope.keys import SALT_BYTES, Key
 from underpaint.envelope.message import Message, pack, unpack
-from underpaint.errors import DamagedError, UsageError
+from underpaint.errors import DamagedError, NoMessageError, UsageError
 from underpaint.files import StrPath, explained
 from underpaint.lab.bands import BANDS
 from underpaint.lab.records import Row
-from underpaint.models.model import Model, shipped_cost_model, shipped_models
+from underpaint.models.model import Model, shipped_cost_model, shipped_models, shipped_robust_model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, psnr_of, ssim
 from underpaint.photos.reading import read_photo
+from underpaint.photos.services import service_named
 from underpaint.photos.writing import write_photo
 from underpaint.progress import silent
 
@@ -43,6 +44,7 @@ class Subject:
     With no floor, a model runs at its own strength, and a method gets the default of `hide`.
     ``ones`` is the chance that a bare bit is 1; "varied" gives each bit a chance of its own.
     With ``bpp`` or ``size``, a real message of so many bits per pixel, or bytes, is hidden instead.
+    Each stego photo is also sent through the simulated ``services``.
     """
 
     method: str | None = None
@@ -51,6 +53,7 @@ class Subject:
     ones: float | Literal["varied"] = 0.5
     bpp: float | None = None
     size: int | None = None
+    services: tuple[str, ...] = ()
 
     @cached_property
     def own(self) -> Model | None:
@@ -80,7 +83,9 @@ class Subject:
         if not 0 <= (self.bpp or 0) <= 24 or (self.size or 0) < 0:
             raise UsageError("a message must have from 0 to 24 bits per pixel, and 0 bytes or more")
         name, digest = self.chosen.name, hashlib.sha256()
-        for model in [self.own] if self.own else [*shipped_models(), shipped_cost_model()]:
+        digest.update(repr([service_named(each).name for each in self.services]).encode())
+        shipped = [*shipped_models(), shipped_cost_model(), shipped_robust_model()]
+        for model in [self.own] if self.own else shipped:
             with explained("read", model.path):
                 digest.update(model.path.read_bytes())
         return f"{name} {digest.hexdigest()} {self.floor} {self.ones} {self.bpp} {self.size}"
@@ -170,13 +175,22 @@ class Subject:
         payload = extraction.extract(read_photo(file.getvalue()), None, self.own, silent)
         if unpack(payload).data != data:
             raise DamagedError(f"{self.label} gave back other bytes than it was given")
+        revealed = time.perf_counter()
         return {
+            **{f"survived_{name}": self._survives(done, data, name) for name in self.services},
             "delivered_bytes": len(data),
             "delivered_bpp": 8 * len(data) / cover.pixels[..., 0].size,
             "delivered_psnr": done.psnr,
             "hide_seconds": hidden - start,
-            "reveal_seconds": time.perf_counter() - hidden,
+            "reveal_seconds": revealed - hidden,
         }
+
+    def _survives(self, done: Embedding, data: bytes, service: str) -> float:
+        received = service_named(service).send(done.photo)
+        try:
+            return float(unpack(extraction.extract(received, None, self.own, silent)).data == data)
+        except (DamagedError, NoMessageError):
+            return 0
 
 
 def _quality(cover: Photo, stego: Photo) -> dict[str, float]:

@@ -16,7 +16,7 @@ from underpaint.lab.networks.steganogan import BasicEncoder, PlainNet
 from underpaint.lab.networks.xunet import XuNet
 from underpaint.lab.networks.yenet import YeNet
 from underpaint.lab.recipe import ALL, OWN, Recipe, mistake
-from underpaint.models.card import COST_METHOD
+from underpaint.models.card import COST_METHOD, ROBUST_METHOD
 
 Builder = Callable[[Recipe, Attend], nn.Module]
 
@@ -120,11 +120,16 @@ class Coders(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         design = _design(recipe)
-        name = design.attention if recipe.attention == OWN else recipe.attention
-        attend = _chosen("attention", name, ATTENTION, OWN)
+        attend = attention_of(recipe, design.attention)
         generator = _placed(design.generator, recipe, attend, "generator_attention")
         self.generator = Generator(generator, recipe, design.redraws)
         self.extractor = Extractor(_placed(design.extractor, recipe, attend, "extractor_attention"))
+
+
+def attention_of(recipe: Recipe, own: str) -> Attend:
+    name = own if recipe.attention == OWN else recipe.attention
+    attend: Attend = _chosen("attention", name, ATTENTION, OWN)
+    return attend
 
 
 def discriminator(recipe: Recipe) -> nn.Module | None:
@@ -134,7 +139,7 @@ def discriminator(recipe: Recipe) -> nn.Module | None:
 
 
 def _design(recipe: Recipe) -> Design:
-    chosen = _chosen("method", recipe.method, METHODS, COST_METHOD)
+    chosen = _chosen("method", recipe.method, METHODS, COST_METHOD, ROBUST_METHOD)
     if isinstance(chosen, Design):
         return chosen
     if not (hasattr(chosen, "Generator") and hasattr(chosen, "Extractor")):

@@ -17,6 +17,7 @@ _CAPACITY = (
     *("sent_bpp", "accuracy", "effective_bpp", "shannon_bpp", "bound_bpp"),
     *("delivered_bpp", "delivered_bytes", "delivered_psnr"),
 )
+_SURVIVAL = tuple(name for name in MEASURES if name.startswith("survived_"))
 _COST = ("parameters", "flops", "generator_seconds", "hide_seconds", "reveal_seconds")
 
 
@@ -59,6 +60,8 @@ def as_html(evaluation: Evaluation) -> bytes:
         ),
         *[Section("Detection", [detection.NOTE], [detection.table(found)], detection.curves(found))]
         * bool(found),
+        *[Section("Sharing", ["The services are simulations."], [table(results, _SURVIVAL)])]
+        * any(name in result["measures"] for result in results for name in _SURVIVAL),
         Section("Cost", ["Per photo."], [table(results, _COST)]),
         *_training(results),
         *([Section("Skipped", evaluation["skipped"])] if evaluation["skipped"] else []),

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from underpaint.photos.services import SERVICES
+
 
 class Measure(NamedTuple):
     title: str
@@ -38,6 +40,15 @@ MEASURES = {
     ),
     "delivered_bytes": Measure("Delivered, bytes", ",.0f", "The same, per photo."),
     "delivered_psnr": Measure("Its PSNR, dB", ".2f", "Of the photo that delivered them."),
+    **{
+        f"survived_{name}": Measure(
+            f"Through {name}, %",
+            ".0f",
+            "Of the messages that fitted, those that came back from a simulation of that service.",
+            0.01,
+        )
+        for name in SERVICES
+    },
     "low_band_share": Measure(
         "Lowest band, %",
         ".2f",

@@ -15,14 +15,20 @@ from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import export
 from underpaint.lab.training.history import Figures
 from underpaint.lab.training.rehearsal import rehearse
-from underpaint.lab.training.run import Run
-from underpaint.lab.training.team import joined
+from underpaint.lab.training.robust_trainer import RobustTrainer
+from underpaint.lab.training.run import Run, SingleLossRun
+from underpaint.lab.training.team import Team, joined
 from underpaint.lab.training.trainer import Trainer
-from underpaint.models.card import Card
+from underpaint.models.card import COST_METHOD, ROBUST_METHOD, Card
 from underpaint.progress import Notify, Progress, quiet, silent
 
 LOOK_EVERY = 25
 """Steps between readings of the figures. Each reading waits for the GPU."""
+
+OWN_TRAINERS: dict[str, Callable[[Recipe, Photos, Team], SingleLossRun]] = {
+    COST_METHOD: CostTrainer,
+    ROBUST_METHOD: RobustTrainer,
+}
 
 
 def train(
@@ -49,7 +55,7 @@ def train(
             check_writable(output, force=force)
         else:
             progress, notify, logs = silent, quiet, None
-        if not recipe.learns_costs:
+        if recipe.method not in OWN_TRAINERS:
             rehearse(recipe)
         photos = Photos(folders, recipe, progress)
         for cause in photos.skipped:
@@ -60,7 +66,7 @@ def train(
                 f"process {team.rank} has another recipe or other photos than the first"
             )
 
-        trainer = (CostTrainer if recipe.learns_costs else Trainer)(recipe, photos, team)
+        trainer: Run = OWN_TRAINERS.get(recipe.method, Trainer)(recipe, photos, team)
         code = plugins.digest(getattr(recipe, key) for key in recipe.plugged)
         checkpoint = Checkpoint(Path(f"{output}.checkpoint"), run, code, recipe.all_steps)
         if state := team.leaders(checkpoint.read() if team.leads else None):
@@ -74,9 +80,10 @@ def train(
     if not team.leads:
         return None
     progress("Measuring and exporting", 0, 1)
-    if isinstance(trainer, CostTrainer):
+    if isinstance(trainer, SingleLossRun):
         card = trainer.export(output, force)
     else:
+        assert isinstance(trainer, Trainer)
         card = export(trainer, photos, output, force)
     checkpoint.path.unlink()
     return card

@@ -15,8 +15,8 @@ from underpaint.lab.training.batches import Batches, planes
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import to_onnx
 from underpaint.lab.training.history import Figures
-from underpaint.lab.training.optimisers import adam, make_optimisers, rate_factor
-from underpaint.lab.training.run import Run
+from underpaint.lab.training.optimisers import adam, make_optimisers
+from underpaint.lab.training.run import SingleLossRun
 from underpaint.lab.training.team import Team
 from underpaint.models.card import Card
 from underpaint.models.model import COST_MULTIPLE, write_model
@@ -27,7 +27,7 @@ _RATE_WEIGHT = 1e-7 * _PAPERS_SIDE**4
 """The paper's weight on the squared error in a photo's bits, here on that in bits per pixel."""
 
 
-class CostTrainer(Run):
+class CostTrainer(SingleLossRun):
     def __init__(self, recipe: Recipe, photos: Photos, team: Team) -> None:
         super().__init__(recipe, team)
         with torch.random.fork_rng(devices=[]):
@@ -56,21 +56,8 @@ class CostTrainer(Run):
         rates = _bits(chance).mean((1, 2, 3) if recipe.crop >= _PAPERS_SIDE else None)
         loss = functional.softplus(-margins).mean()
         loss = loss + _RATE_WEIGHT * (rates - recipe.payload).square().mean()
-
-        for network in self._networks():
-            network.zero_grad()
-        torch.autograd.backward(loss)
         figures = [chance.mean(), (margins > 0).float().mean(), loss, loss.new_zeros(())]
-        shared = [torch.stack(figures).detach()]
-        for network in self._networks():
-            shared += [w.grad for w in network.parameters() if w.grad is not None]
-            shared += [b for name, b in network.named_buffers() if "running_" in name]
-        self.team.average(shared)
-        for optimiser, full_rate in self._optimisers.items():
-            optimiser.param_groups[0]["lr"].fill_(full_rate * rate_factor(step, recipe))
-            optimiser.step()
-        self.history.add(torch.tensor(self.history.point(step), device=device), shared[0])
-        self.steps_done += 1
+        self._learn(loss, figures)
 
     def status(self, figures: Figures) -> str:
         return f"{figures.psnr:.1f} dB, the discriminator {figures.accuracy:.0%} right"
@@ -103,9 +90,6 @@ class CostTrainer(Run):
 
     def _networks(self) -> list[nn.Module]:
         return [self.generator, self._judge]
-
-    def _all_optimisers(self) -> list[torch.optim.Optimizer]:
-        return list(self._optimisers)
 
 
 def _bits(chance: Tensor) -> Tensor:

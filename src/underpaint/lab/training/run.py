@@ -1,6 +1,7 @@
 """What the training loop needs of any kind of run."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -8,7 +9,9 @@ from torch import Tensor, nn
 
 from underpaint.lab.recipe import Recipe
 from underpaint.lab.training.history import Figures, History
+from underpaint.lab.training.optimisers import rate_factor
 from underpaint.lab.training.team import Team
+from underpaint.models.card import Card
 
 
 class Run(ABC):
@@ -50,3 +53,34 @@ class Run(ABC):
             network.load_state_dict(saved)
         for optimiser, saved in zip(self._all_optimisers(), state["optimisers"], strict=True):
             optimiser.load_state_dict(optimiser.state_dict() | {"state": saved})
+
+
+class SingleLossRun(Run):
+    """One whose networks all learn from one loss, and which writes its own model."""
+
+    _optimisers: dict[torch.optim.Optimizer, float]
+    """Each with its full learning rate."""
+
+    @abstractmethod
+    def export(self, output: Path, force: bool) -> Card: ...
+
+    def _learn(self, loss: Tensor, figures: list[Tensor]) -> None:
+        """Ends the step."""
+        for network in self._networks():
+            network.zero_grad()
+        torch.autograd.backward(loss)
+        shared = [torch.stack(figures).detach()]
+        for network in self._networks():
+            shared += [w.grad for w in network.parameters() if w.grad is not None]
+            shared += [b for name, b in network.named_buffers() if "running_" in name]
+        self.team.average(shared)
+        factor = rate_factor(self.steps_done, self.recipe)
+        for optimiser, full_rate in self._optimisers.items():
+            optimiser.param_groups[0]["lr"].fill_(full_rate * factor)
+            optimiser.step()
+        point = torch.tensor(self.history.point(self.steps_done), device=self.team.device)
+        self.history.add(point, shared[0])
+        self.steps_done += 1
+
+    def _all_optimisers(self) -> list[torch.optim.Optimizer]:
+        return list(self._optimisers)

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from PIL import Image
 from PIL.ExifTags import Base
 
-from underpaint.errors import UsageError
 from underpaint.photos.jpeg import appended, segments
 from underpaint.photos.jpeg.coefficients import Coefficients
+from underpaint.photos.jpeg.compression import compressions
 from underpaint.photos.jpeg.privacy import MPF, Scrubber
 from underpaint.photos.jpeg.segments import Segment
 from underpaint.photos.metadata import orientation
@@ -18,12 +18,7 @@ from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of
 from underpaint.photos.reading import read_photo
 
-MAX_SIDE = 65_500
-
-_SETTINGS = ((90, "4:2:0"), (95, "4:2:0"), (95, "4:4:4"), (98, "4:4:4"))
-"""Common ones. At 99 and 100, rounding errors expose any change."""
 _COMPRESSIONS_SHARE = 0.9
-_MOST_EXIF = 65_533
 
 
 @dataclass(frozen=True)
@@ -44,20 +39,14 @@ class JpegCover:
         if own:
             yield own
             return
-        if photo.alpha is not None and photo.alpha.min() < 255:
-            raise UsageError("the cover has transparency, which a JPEG cannot keep; use .png")
-        if max(photo.pixels.shape) > MAX_SIDE:
-            raise UsageError(f"a JPEG has at most {MAX_SIDE:,} pixels a side; use .png")
-        image, exif = replace(photo, alpha=None).image(), photo.exif or b""
-        metadata = {"icc_profile": photo.profile, "exif": exif * (len(exif) <= _MOST_EXIF)}
-        settings = [*dict.fromkeys((q, s if image.mode == "RGB" else -1) for q, s in _SETTINGS)]
-        for quality, sampling in settings:
-            image.save(
-                file := io.BytesIO(), "jpeg", quality=quality, subsampling=sampling, **metadata
-            )
-            mse = mse_between(photo, read_photo(file.getvalue()))
-            if mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr) or quality == settings[-1][0]:
-                yield cls._opened(photo, file.getvalue(), mse)
+        for compressed in compressions(photo):
+            assert compressed.jpeg is not None
+            file, mse = compressed.jpeg, mse_between(photo, compressed)
+            del compressed
+            if good := mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr):
+                yield cls._opened(photo, file, mse)
+        if not good:
+            yield cls._opened(photo, file, mse)
 
     @classmethod
     def _opened(cls, photo: Photo, file: bytes, mse: float | None) -> "JpegCover":

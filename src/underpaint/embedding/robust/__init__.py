@@ -1,0 +1,1 @@
+"""The method whose messages survive being shrunk and saved again as JPEG."""

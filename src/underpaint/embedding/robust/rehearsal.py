@@ -1,0 +1,84 @@
+"""Choosing a strength, by sending a small copy of the photo through the harshest services."""
+
+from dataclasses import replace
+
+import numpy as np
+from PIL import Image
+
+from underpaint import parallel
+from underpaint.embedding.robust import bands, networks, receiver
+from underpaint.embedding.robust.alignment import View
+from underpaint.embedding.robust.bands import Floats
+from underpaint.embedding.robust.frame import Frame
+from underpaint.models.model import Model, shipped_robust_model
+from underpaint.photos.photo import Photo
+from underpaint.photos.quality import mse_between
+from underpaint.photos.services import HARSHEST, flattened
+from underpaint.progress import Progress
+
+_USUAL = 0.3
+"""Up to about this strength only texture changes, where it does not show. So no less is used."""
+_TRIALS = 6
+_FINDABLE = 12.0
+"""Twice the evidence that a receiver needs."""
+
+
+class Rehearsal:
+    def __init__(self, cover: Photo, frame: Frame, own: Model | None) -> None:
+        self.slots, self._frame, self._own = receiver.slots_of(frame, own), frame, own
+        image = flattened(cover)
+        self._cells = bands.described(frame.plane(image.convert("L")))
+        self._scale = networks.scale_of(frame, image.size, max(image.size))
+        shrink = max(service.scale(max(image.size)) for service in HARSHEST)
+        self._small = cover if shrink == 1 else _shrunk(cover, shrink)
+
+    def marked(self, photo: Photo, signs: Floats, strength: float) -> Photo:
+        """The cover, or its small copy, with these signs in it."""
+        model = self._own or shipped_robust_model()
+        changes = networks.changes(model, self._cells, signs, strength, self._scale)
+        pixels = self._frame.marked(photo.pixels, changes)
+        if photo.visible is not None:
+            pixels[~photo.visible] = photo.pixels[~photo.visible]
+        return photo.with_pixels(pixels)
+
+    def strength(self, signs: Floats, wanted: float, most_mse: float, progress: Progress) -> float:
+        """The least that leaves room for ``wanted`` bytes, and pilots that survive a trim.
+
+        If none does, the most within ``most_mse``.
+        """
+        low, high, enough = 0.0, 1.0, None
+        for done in range(_TRIALS):
+            progress("Choosing a strength", done, _TRIALS)
+            middle = (low + high) / 2 if done else _USUAL
+            stego = self.marked(self._small, signs, middle)
+            if mse_between(self._small, stego) > most_mse:
+                high = middle
+            elif middle >= _USUAL and self._suffices(stego, signs, middle, wanted):
+                high = enough = middle
+                if middle == _USUAL:
+                    break
+            else:
+                low = middle
+        return low if enough is None else enough
+
+    def _suffices(self, stego: Photo, signs: Floats, strength: float, wanted: float) -> bool:
+        nearest = min(receiver.STRENGTHS, key=lambda each: abs(each - strength))
+
+        def passes(index: int) -> bool:
+            received = flattened(HARSHEST[index].send(stego)).convert("L")
+            view = View(self.slots, self._frame.plane(received))
+            if view.findability() < _FINDABLE:
+                return False
+            return self.slots.room(receiver.llrs(view, self._own, (nearest,)), signs) >= wanted
+
+        return wanted < np.inf and all(parallel.each(passes, len(HARSHEST)))
+
+
+def _shrunk(photo: Photo, scale: float) -> Photo:
+    def shrunk(samples: np.ndarray) -> np.ndarray:
+        image = Image.fromarray(samples.squeeze())
+        size = round(scale * image.width), round(scale * image.height)
+        return np.asarray(image.resize(size, Image.Resampling.BICUBIC))
+
+    alpha = None if photo.alpha is None else shrunk(photo.alpha)
+    return replace(photo, pixels=np.atleast_3d(shrunk(photo.pixels)), alpha=alpha, jpeg=None)

@@ -1,0 +1,141 @@
+"""The robust method: choose a strength, mark the photo, and send it through the services."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from underpaint import parallel
+from underpaint.embedding.method import Embedding
+from underpaint.embedding.network.receiver import erase_header
+from underpaint.embedding.robust import parcel, receiver
+from underpaint.embedding.robust.bands import Floats
+from underpaint.embedding.robust.frame import LARGE_FROM, LEAST_SIDE, WIDEST, Frame
+from underpaint.embedding.robust.rehearsal import Rehearsal
+from underpaint.embedding.robust.slots import SIZES
+from underpaint.envelope.keys import Key
+from underpaint.models.card import ROBUST_METHOD
+from underpaint.models.model import Model, shipped_robust_model
+from underpaint.photos.jpeg.compression import SETTINGS, check_compressible, compressions
+from underpaint.photos.photo import Photo
+from underpaint.photos.quality import mse_between, mse_of, psnr_of
+from underpaint.photos.services import HARSHEST
+from underpaint.photos.writing import Format
+from underpaint.progress import Progress
+
+MARGIN = 1.25
+"""After each of the harshest services, the photo must have room for this many times its parcel."""
+RESERVE = 2.2
+"""And for this many, against accidents, where the floor allows."""
+
+_CHANCE = 0.95
+"""The room for one message is at least this share of that for another."""
+_JPEG_SETTINGS = (*SETTINGS, (100, "4:4:4"))
+_JPEG_MSE = 0.5
+"""What the last of them costs."""
+_WEAKER = (0, 1 / 128, 1 / 64, 1 / 32)
+
+
+@dataclass(frozen=True)
+class RobustMethod:
+    format: Format = "png"
+    own: Model | None = None
+    name: str = ROBUST_METHOD
+    summary: str = "survives chat apps and social sites, in a JPEG or a PNG: a few kB at most"
+
+    def untouched(self, cover: Photo, min_psnr: float) -> Photo:
+        return self._saved(cover, cover.with_pixels(cover.pixels), min_psnr)[0]
+
+    def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
+        if (frame := Frame.of(_size(cover))) is None:
+            return 0
+        rehearsal = self._rehearsal(cover, frame)
+        sample = np.random.default_rng(0).bytes(SIZES[len(SIZES) // 2])
+        signs = rehearsal.slots.signs(sample)
+        # A little under the floor, so that another message is within it at the same strength.
+        for stego, _ in self._stegos(cover, rehearsal, signs, math.inf, min_psnr + 0.1, progress):
+            room, _ = self._sent(stego, rehearsal, signs, None)
+            return parcel.most_payload(_CHANCE * room / MARGIN)
+        return 0
+
+    def embed(
+        self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
+    ) -> Embedding | None:
+        frame, data = Frame.of(_size(cover)), parcel.wrapped(payload, key)
+        if not (frame and data and receiver.slots_of(frame, self.own).fits(len(data))):
+            return None
+        rehearsal = self._rehearsal(cover, frame)
+        signs, wanted = rehearsal.slots.signs(data), RESERVE * len(data)
+        for goal in (wanted, 2 * wanted, math.inf):
+            for stego, psnr in self._stegos(cover, rehearsal, signs, goal, min_psnr, progress):
+                progress("Sending it through the services", 0, 1)
+                room, decoded = self._sent(stego, rehearsal, signs, data)
+                if room < MARGIN * len(data):
+                    break
+                if decoded:
+                    return Embedding(stego, psnr, (self.own or shipped_robust_model()).name)
+        return None
+
+    def _rehearsal(self, cover: Photo, frame: Frame) -> Rehearsal:
+        if self.format == "jpg":
+            check_compressible(cover)
+        return Rehearsal(cover, frame, self.own)
+
+    def _stegos(
+        self,
+        cover: Photo,
+        rehearsal: Rehearsal,
+        signs: Floats,
+        wanted: float,
+        min_psnr: float,
+        progress: Progress,
+    ) -> Iterator[tuple[Photo, float]]:
+        """With room for ``wanted`` bytes if the floor allows, then a little weaker each time."""
+        most_mse = mse_of(min_psnr) - _JPEG_MSE * (self.format == "jpg")
+        strength = rehearsal.strength(signs, wanted, most_mse, progress)
+        for less in _WEAKER:
+            marked = rehearsal.marked(cover, signs, strength - less)
+            if self.format == "png" and cover.jpeg is None:
+                erase_header(marked)
+            stego, psnr = self._saved(cover, marked, min_psnr)
+            if psnr >= min_psnr:
+                yield stego, psnr
+
+    def _saved(self, cover: Photo, marked: Photo, min_psnr: float) -> tuple[Photo, float]:
+        """A JPEG gets the first setting that keeps the floor, or else the best."""
+        for stego in [marked] if self.format == "png" else compressions(marked, _JPEG_SETTINGS):
+            if (psnr := psnr_of(mse_between(cover, stego))) >= min_psnr:
+                break
+        return stego, psnr
+
+    def _sent(
+        self, stego: Photo, rehearsal: Rehearsal, signs: Floats, data: bytes | None
+    ) -> tuple[float, bool]:
+        """The least room, unsent and after each service, and whether ``data`` always came back."""
+
+        def outcome(index: int) -> tuple[float, bool]:
+            received = HARSHEST[index].send(stego) if index < len(HARSHEST) else stego
+            if (view := next(receiver.views(received, self.own), None)) is None:
+                return 0, False
+            if view.slots.frame != rehearsal.slots.frame:
+                return 0, False
+            llrs = receiver.llrs(view, self.own)
+            return view.slots.room(llrs, signs), bool(data) and view.slots.decoded(llrs) == data
+
+        rooms, decoded = zip(*parallel.each(outcome, len(HARSHEST) + 1), strict=True)
+        return min(rooms), all(decoded)
+
+
+def better_covers(cover: Photo) -> list[str]:
+    """Those that would hold more. Past the large frame, more pixels give no more room."""
+    if Frame.of(size := _size(cover)) is None:
+        return [
+            f"a cover of at least {LEAST_SIDE} pixels on its long side, and at most {WIDEST:g} "
+            f"times as long as it is wide, unlike this one of {size[0]}x{size[1]}"
+        ]
+    return [f"a cover of {LARGE_FROM:,} pixels or more on its long side"] * (max(size) < LARGE_FROM)
+
+
+def _size(photo: Photo) -> tuple[int, int]:
+    return photo.pixels.shape[1], photo.pixels.shape[0]
