@@ -54,12 +54,11 @@ class View:
             turns = taps[across] * (2 * np.pi / STEPS[carrier].item())
             np.sin(bands.filtered(halves[down], turns, 0), out=votes[carrier])
 
-        pilots = np.stack(np.unravel_index(self.slots.pilots, self.slots.frame.shape), axis=1)
-        by_row = np.argsort(pilots[:, 1], kind="stable")
+        signs = np.zeros(self.slots.frame.shape, np.float32)
+        signs.flat[self.slots.pilots] = self.slots.pilot_signs
         (downs, ys), (acrosses, xs) = map(_placings, self.plane.shape)
-        signs = self.slots.pilot_signs[by_row].astype(np.float32)
-        total, across, down = best_placing(votes, pilots[by_row], signs, xs, ys)
-        spread = np.sqrt(np.square(votes[:, ::3, ::3]).mean() * len(pilots) + 1)
+        total, across, down = best_placing(votes, signs, xs, ys)
+        spread = np.sqrt(np.square(votes[:, ::3, ::3]).mean() * len(self.slots.pilots) + 1)
         placing = Placing(tuple(downs[down]), tuple(acrosses[across]))
         return replace(self, placing=placing), float(total / spread)
 
