@@ -71,7 +71,7 @@ def test_every_method_is_listed(run, command):
     lines = run(*command).stdout.decode().splitlines()
     assert [line.split()[0] for line in lines] == [
         *("chat-gan", "chat-gan-phase", "afhs-gan", "hill", "mipod"),
-        *("ut-gan", "lsb", "j-uniward", "f5"),
+        *("ut-gan", "lsb", "j-uniward", "f5", "robust"),
     ]
 
 
