@@ -43,6 +43,6 @@ $(BIN)/pip:
 	touch $@
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) ".[train,dev]"
+	$(INSTALL) ".[train,cluster,heic,dev]"
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps sealwatch
 	touch $@

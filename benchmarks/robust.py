@@ -23,11 +23,11 @@ import underpaint
 from benchmarks.accidents import ACCIDENTS, as_webp, by_imagemagick
 from benchmarks.common import photos, record, shown
 from benchmarks.security import measured
-from underpaint.api import ANY_NAME
 from underpaint.embedding.robust import bands
 from underpaint.embedding.robust.frame import Frame
 from underpaint.embedding.robust.sender import RobustMethod
 from underpaint.envelope.keys import Key
+from underpaint.envelope.message import ANY_NAME
 from underpaint.lab.evaluation import Steganalysis, Subject
 from underpaint.photos.reading import read_photo
 from underpaint.photos.services import HARSHEST, SERVICES, flattened

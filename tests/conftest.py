@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -45,6 +46,12 @@ def outside():
     if not os.environ.get("UNDERPAINT_PHOTOS"):
         pytest.skip("UNDERPAINT_PHOTOS is not set")
     return Path(os.environ["UNDERPAINT_PHOTOS"])
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of an outside program, or a skip."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 @pytest.fixture(scope="session")

@@ -187,3 +187,51 @@ def test_a_short_write_to_standard_output_is_a_failure(run, rng):
     run("hide", "cover.png", input=rng.bytes(9000))
     script = 'ulimit -f 4; PYTHONUNBUFFERED=1 "$@" reveal cover-1.png > out'
     assert subprocess.call(["sh", "-c", script, "sh", *COMMAND]) == 6
+
+
+COMMANDS = ["hide", "reveal", "capacity", "compare", "methods", "keygen", "serve", "detect", "train", "evaluate", "study"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_an_example_offers_json_and_imports_nothing_heavy(run, command):
+    done = run(command, "--help", PYTHONPROFILEIMPORTTIME="1")
+    assert f"  underpaint {command}".encode() in done.stdout
+    assert b"--json" in done.stdout
+    assert not re.search(rb" (numpy|PIL|cryptography|rich|starlette)\n", done.stderr)
+
+
+def test_the_shell_completes_methods(run):
+    words = {"COMP_WORDS": "underpaint hide --method rob", "COMP_CWORD": "3"}
+    assert run(_UNDERPAINT_COMPLETE="bash_complete", **words).stdout == b"plain,robust\n"
+
+
+def test_a_photo_may_come_through_a_pipe(run):
+    stego = run("hide", "-", "--text", "piped", "-o", "-", input=Path("cover.png").read_bytes())
+    assert run("reveal", "-", input=stego.stdout).stdout == b"piped"
+    assert json.loads(run("detect", "-", "--json", input=stego.stdout).stdout)["photos"]
+
+
+def test_a_mistyped_option_is_json_too(run):
+    done = run("hide", "cover.png", "--min-psnr", "high", "--json", status=2)
+    assert "--min-psnr" in json.loads(done.stdout)["error"]
+
+
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_any_script_works_in_paths_and_names(run, locale):
+    os.rename("cover.png", "写真 صورة.png")
+    Path("заметки 📦").write_text("x")
+    run("hide", "写真 صورة.png", "заметки 📦", LC_ALL=locale)
+    os.remove("заметки 📦")
+    run("reveal", "写真 صورة-1.png", LC_ALL=locale)
+    assert Path("заметки 📦").read_text() == "x"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads a pseudo-terminal as Linux ends it")
+def test_no_color_is_heeded(run, monkeypatch):
+    script = "import underpaint.cli as cli; cli.terminal._BAR_AFTER_SECONDS = 0; cli.main()"
+    monkeypatch.setattr(sys.modules[__name__], "COMMAND", [sys.executable, "-c", script])
+    monkeypatch.setenv("TERM", "xterm-256color")
+    for no_color in ("", "1"):
+        monkeypatch.setenv("NO_COLOR", no_color)
+        shown = on_a_terminal("hide", "cover.png", "--text", "a", "--force")
+        assert bool(re.search(rb"\x1b\[3\d[;m]", shown)) != bool(no_color)

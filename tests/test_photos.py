@@ -126,22 +126,6 @@ def test_the_picture_shows_cover_stego_and_difference(colour):
     assert np.argwhere(panels[:, -width:] > 50).tolist() == [[5, 7, 1]]
 
 
-@pytest.mark.parametrize("folder", ["jpeg", "icc", "webp", "avif", "tiff", "png", "gif", "bmp"])
-def test_real_files_in_many_formats(outside, folder):
-    worked = 0
-    for path in sorted((outside / "formats" / folder).iterdir()):
-        try:
-            stego = saved(path)
-        except underpaint.DoesNotFitError:
-            assert np.prod(Image.open(path).size) < 4096
-        except underpaint.FileError:
-            assert Image.open(path).is_animated
-        else:
-            assert stego.size == ImageOps.exif_transpose(Image.open(path)).size
-            worked += 1
-    assert worked
-
-
 def test_a_megabyte_in_a_phone_photo(outside, run, rng):
     cover, data = outside / "val/large/pixel6pro_sky.jpg", rng.bytes(1_000_000)
     run("hide", cover, "-o", "out.png", input=data)

@@ -6,20 +6,49 @@
 True
 """
 
-from underpaint.analysis.detection import Finding
-from underpaint.api import capacity, compare, detect, hide, methods, reveal
-from underpaint.embedding.exposure import Exposure
-from underpaint.envelope.message import Message
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from underpaint.errors import (
     DamagedError,
     DoesNotFitError,
     FileError,
+    IncompleteError,
     NoMessageError,
     UnderpaintError,
     UsageError,
 )
-from underpaint.photos.comparison import Comparison
-from underpaint.results import MethodInfo, Room, Stego
+
+if TYPE_CHECKING:
+    from underpaint.analysis.detection import Finding
+    from underpaint.api import (
+        capacity,
+        compare,
+        detect,
+        hide,
+        hide_album,
+        methods,
+        reveal,
+        reveal_album,
+    )
+    from underpaint.embedding.exposure import Exposure
+    from underpaint.envelope.identities import Identity, Recipient
+    from underpaint.envelope.message import Message
+    from underpaint.photos.comparison import Comparison
+    from underpaint.results import MethodInfo, Room, Stego
+else:
+
+    def __getattr__(name: str) -> object:
+        """The rest is imported when it is first used, so that `--help` is quick."""
+        if name not in __all__:
+            raise AttributeError(f"module 'underpaint' has no attribute {name!r}")
+        return getattr(import_module(f"underpaint.{_HOMES.get(name, 'api')}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
+
+_HOMES = {"Exposure": "embedding.exposure", "Identity": "envelope.identities"}
 
 __all__ = [
     "Comparison",
@@ -28,9 +57,12 @@ __all__ = [
     "Exposure",
     "FileError",
     "Finding",
+    "Identity",
+    "IncompleteError",
     "Message",
     "MethodInfo",
     "NoMessageError",
+    "Recipient",
     "Room",
     "Stego",
     "UnderpaintError",
@@ -39,6 +71,8 @@ __all__ = [
     "compare",
     "detect",
     "hide",
+    "hide_album",
     "methods",
     "reveal",
+    "reveal_album",
 ]

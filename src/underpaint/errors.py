@@ -1,5 +1,7 @@
 """What can go wrong. Each type has its own exit status in the command."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 
@@ -21,11 +23,13 @@ class NoMessageError(UnderpaintError):
     exit_status = 3
 
     @classmethod
-    def for_key(cls, password: str | None) -> "NoMessageError":
+    def for_key(cls, opener: object) -> "NoMessageError":
         """For a message that is plainly there."""
-        if password is None:
-            return cls("no message without a password; give the one it was hidden with")
-        return cls("no message for this password; it is wrong, or none was used")
+        if opener is None:
+            return cls("no message without a key; give its password, or its key file with -i")
+        if isinstance(opener, str):
+            return cls("no message for this password; it is wrong, or none was used")
+        return cls("no message for this key file; it is for someone else, or has a password")
 
 
 class DoesNotFitError(UnderpaintError):
@@ -43,12 +47,30 @@ class DoesNotFitError(UnderpaintError):
 
 
 class DamagedError(UnderpaintError):
-    """A message is there and the key is right, but its bytes cannot be recovered."""
+    """A message is there, but its bytes cannot be recovered."""
 
     exit_status = 5
+
+
+class IncompleteError(DamagedError):
+    """The message is spread over an album, of whose photos ``missing`` more are needed."""
+
+    def __init__(self, text: str, missing: int = 0) -> None:
+        super().__init__(text)
+        self.missing = missing
 
 
 class FileError(UnderpaintError):
     """A file cannot be read or written, or is past a limit."""
 
     exit_status = 6
+
+
+@contextmanager
+def extra_needed(work: str, extra: str = "train") -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise UsageError(
+            f'{work} needs {error.name}; install the "{extra}" extra: pip install ".[{extra}]"'
+        ) from error

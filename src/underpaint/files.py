@@ -1,15 +1,18 @@
-"""Files that appear whole or not at all."""
+"""Files that are read within a limit, and appear whole or not at all."""
 
+import io
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from underpaint.errors import FileError
 
 StrPath = str | os.PathLike[str]
+
+_PIECE_BYTES = 1 << 20
 
 
 @contextmanager
@@ -19,6 +22,23 @@ def explained(action: str, path: object) -> Iterator[None]:
         yield
     except OSError as error:
         raise FileError(f"cannot {action} {path}: {error.strerror or error}") from error
+
+
+def read_bytes(source: StrPath | BinaryIO, limit: int, label: object = None) -> bytes:
+    """All of a file or a pipe, unless it has more than ``limit`` bytes."""
+    label = label or source
+    with explained("read", label), ExitStack() as stack:
+        size, data = 0, io.BytesIO()
+        if isinstance(source, str | os.PathLike):
+            source = stack.enter_context(open(source, "rb"))
+            size = os.fstat(source.fileno()).st_size
+        # In pieces, since one read would claim memory for the whole limit.
+        while size <= limit and (piece := source.read(_PIECE_BYTES)):
+            data.write(piece)
+            size = data.tell()
+    if size > limit:
+        raise FileError(f"{label} is past the limit of {limit:,} bytes")
+    return data.getvalue()
 
 
 def check_writable(path: Path, *, force: bool, keep: Iterable[Path | None] = ()) -> None:

@@ -1,8 +1,10 @@
 """Independent pieces of work on all cores. NumPy, numba and ONNX Runtime release the GIL."""
 
 import os
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from underpaint.progress import Progress, silent
@@ -11,19 +13,33 @@ Result = TypeVar("Result")
 
 MAX_THREADS = 16
 
+_LIMIT: ContextVar[int] = ContextVar("threads", default=MAX_THREADS)
+
 
 def cores() -> int:
     """Those that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def limited(threads: int) -> Iterator[None]:
+    """For a worker that has other workers beside it. It holds for the calling thread."""
+    token = _LIMIT.set(threads)
+    try:
+        yield
+    finally:
+        _LIMIT.reset(token)
+
+
 def each(
     work: Callable[[int], Result], count: int, stage: str = "", progress: Progress = silent
 ) -> Generator[Result, None, None]:
     """The results of work(0) to work(count - 1), in order. Stopping early cancels the rest."""
-    pool = ThreadPoolExecutor(min(cores(), MAX_THREADS))
+    threads = min(cores(), _LIMIT.get())
+    pool = ThreadPoolExecutor(threads, initializer=_LIMIT.set, initargs=(threads,))
     try:
-        for done, result in enumerate(pool.map(work, range(count)), 1):
+        results = pool.map(work, range(count)) if threads > 1 else map(work, range(count))
+        for done, result in enumerate(results, 1):
             progress(stage, done, count)
             yield result
     finally:

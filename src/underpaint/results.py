@@ -1,9 +1,9 @@
 """What the library's calls return."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from PIL import Image
 
@@ -11,9 +11,10 @@ from underpaint.embedding.exposure import Exposure
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, explained, writing
 from underpaint.models.card import ROBUST_METHOD
+from underpaint.photos.formats import Format, format_of
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import as_image
-from underpaint.photos.writing import Format, format_of, write_photo
+from underpaint.photos.writing import suited, write_photo
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,9 @@ class Stego:
     model: str
     psnr: float
     exposure: Exposure
+    format: Format
+    """What `save` writes to a binary file."""
     photo: Photo = field(repr=False)
-
-    @property
-    def format(self) -> Format:
-        """The suffix that `save` needs: "png" or "jpg"."""
-        return "png" if self.photo.jpeg is None else "jpg"
 
     @property
     def survives_sharing(self) -> bool:
@@ -41,24 +39,31 @@ class Stego:
         """A Pillow image. Only `save` is sure to keep the message: Pillow's loses a JPEG's."""
         return as_image(self.photo)
 
+    def facts(self) -> dict[str, Any]:
+        """As `--json` prints them."""
+        names = ("method", "model", "psnr", "format", "survives_sharing")
+        return {name: getattr(self, name) for name in names} | {"exposure": asdict(self.exposure)}
+
     def save(self, target: StrPath | BinaryIO, *, force: bool = False) -> None:
         """Write to a path, whole or not at all, or to a binary file.
 
-        An existing file is replaced only with ``force``, and the cover never is.
+        An existing file is replaced only with ``force``, and the cover never is. One lossless
+        format may take another's place, unless the cover would have needed converting for it.
         """
         if not isinstance(target, str | os.PathLike):
             with explained("write", "the photo"):
-                write_photo(self.photo, target)
+                write_photo(self.photo, target, self.format)
             return
-        path = Path(target)
-        if (wanted := format_of(path)) != self.format:
+        path, wanted = Path(target), format_of(Path(target))
+        photo = self.photo if "jpg" in (wanted, self.format) else suited(self.photo, wanted)
+        if (wanted == "jpg") != (self.format == "jpg") or photo.pixels is not self.photo.pixels:
             harm = "was not checked for" if self.survives_sharing else "would destroy"
             raise UsageError(
                 f"saving as {wanted.upper()} {harm} the message of {self.method}; "
                 f"use .{self.format}, or hide it with format={wanted!r}"
             )
         with writing(path, force=force, keep=[self.photo.path]) as file:
-            write_photo(self.photo, file)
+            write_photo(photo, file, wanted)
 
 
 @dataclass(frozen=True)

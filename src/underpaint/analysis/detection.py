@@ -23,13 +23,6 @@ LEAST_SIDE = 128
 WINDOW = 256
 DISSENT = 0.05
 """On a photo unlike any that they learned from, the learners scatter. An alarm needs 95%."""
-BLIND_SPOTS = (
-    "Nothing found is no proof that nothing is there. These detectors miss small messages, and "
-    "changes placed by cost (hill, mipod, ut-gan, j-uniward) unless there are very many. They do "
-    "not look in metadata or appended data. Suspicious is no proof either: film scans, some "
-    "phones' JPEGs and heavily processed pictures look so by themselves, so compare with untouched "
-    "photos from the same source."
-)
 
 _CERTAIN = 10.0
 _WINDOWS_A_SIDE = 3

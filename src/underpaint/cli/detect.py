@@ -1,73 +1,52 @@
 """`underpaint detect`."""
 
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import click
 
-from underpaint import api, parallel
-from underpaint.analysis.detection import BLIND_SPOTS, Finding
-from underpaint.cli import options
-from underpaint.cli.terminal import progress_shown, show, show_json, tell
-from underpaint.errors import FileError
-from underpaint.photos.folders import some_photos_in
+import underpaint
+from underpaint.analysis import BLIND_SPOTS
+from underpaint.cli import batches, options
+from underpaint.cli.terminal import progress_shown, show, tell
 
 
 @click.command(epilog=BLIND_SPOTS)
 @click.argument("photos", type=options.PATH, nargs=-1, required=True)
+@batches.taken
+@options.force
 @options.as_json
-def detect(photos: tuple[Path, ...], as_json: bool) -> None:
-    """Look for signs of a hidden message in PHOTOS, which are files or folders.
+def detect(photos: tuple[Path, ...], batch: batches.Batch, force: bool, as_json: bool) -> None:
+    """Look for signs of a hidden message in PHOTOS, which are files or folders, or "-".
 
     A score is about 0 for a typical untouched photo, and 1 or more raises an alarm. The exit
-    status is 0 whatever the verdicts, and 6 if a photo could not be read.
+    status is 0 whatever the verdicts, and 6 if a photo could not be read. With --report, the same
+    command resumes after an interruption.
 
     \b
       underpaint detect holiday.png
-      underpaint detect ~/Pictures --json
+      underpaint detect ~/Pictures --report findings.json
     """
-    paths = [
-        p for given in photos for p in (some_photos_in([given]) if given.is_dir() else [given])
-    ]
+    from underpaint.batch import commands
 
-    def examined(index: int) -> Finding | FileError:
-        try:
-            return api.detect(paths[index])
-        except FileError as error:
-            return error
-
-    with (
-        progress_shown() as progress,
-        closing(parallel.each(examined, len(paths), "Examining", progress)) as each,
-    ):
-        outcomes = list(zip(paths, each, strict=True))
-    failures = [outcome for _, outcome in outcomes if isinstance(outcome, FileError)]
-    if len(paths) == 1 and failures:
-        raise failures[0]
-    if as_json:
-        rows = [
-            {"photo": str(p), **(asdict(o) if isinstance(o, Finding) else {"error": str(o)})}
-            for p, o in outcomes
-        ]
-        show_json({"photos": rows, "blind_spots": BLIND_SPOTS})
-    else:
-        show(f"{'Score':>6}  {'Verdict':<13}  Photo")
-        for path, outcome in outcomes:
-            show(_line(path, outcome))
-        tell(BLIND_SPOTS)
-    if failures:
-        tell(f"Error: {len(failures):,} of {len(paths):,} photos could not be read")
-        raise click.exceptions.Exit(FileError.exit_status)
+    with progress_shown() as progress:
+        run = batch.run(batch.report, force, progress)
+        if len(photos) == 1 and not photos[0].is_dir():
+            rows = [
+                {"photo": str(photos[0]), **asdict(underpaint.detect(options.photo(photos[0])))}
+            ]
+        else:
+            rows = commands.detect(run, photos)
+    batches.conclude(run, {"photos": rows, "blind_spots": BLIND_SPOTS}, as_json, _table)
 
 
-def _line(path: Path, outcome: Finding | FileError) -> str:
-    if isinstance(outcome, FileError):
-        line = f"{'-':>6}  {'unread':<13}  {outcome}"
-    else:
-        score = "-" if outcome.score is None else f"{outcome.score:.2f}"
-        line = f"{score:>6}  {outcome.verdict:<13}  {path}" + f" ({outcome.reason})" * bool(
-            outcome.reason
-        )
-    # A file's name must not pass for a row of its own.
-    return line.replace("\n", "\\n")
+def _table(rows: list[dict[str, Any]]) -> None:
+    show(f"{'Score':>6}  {'Verdict':<13}  Photo")
+    for row in rows:
+        score = "-" if row.get("score") is None else f"{row['score']:.2f}"
+        remark = row.get("error") or row["reason"]
+        line = f"{score:>6}  {row.get('verdict', 'unread'):<13}  {row['photo']}"
+        # A file's name must not pass for a row of its own.
+        show((f"{line} ({remark})" if remark else line).replace("\n", "\\n"))
+    tell(BLIND_SPOTS)

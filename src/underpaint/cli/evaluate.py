@@ -5,15 +5,14 @@ from pathlib import Path
 
 import click
 
-from underpaint import api
+import underpaint
 from underpaint.cli import options
-from underpaint.cli.lab import Report, as_text, extra_needed
+from underpaint.cli.lab import Report, as_text
 from underpaint.cli.terminal import progress_shown, show, tell
-from underpaint.embedding.robust.frame import LEAST_SIDE
-from underpaint.errors import UsageError
+from underpaint.errors import UsageError, extra_needed
 from underpaint.lab.steganalysis.settings import DETECTORS
+from underpaint.limits import MIN_PSNR
 from underpaint.models.card import ROBUST_METHOD
-from underpaint.photos.services import SERVICES
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -36,7 +35,7 @@ _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered
     multiple=True,
     metavar="DB",
     help=f"Fill each photo down to this; repeat it for more. Without it, methods get "
-    f"{api.MIN_PSNR:g} and models run at their own strength.",
+    f"{MIN_PSNR:g} and models run at their own strength.",
 )
 @click.option(
     "--bpp",
@@ -52,9 +51,9 @@ _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered
 @click.option(
     "--service",
     "services",
-    type=click.Choice([*SERVICES, "all"]),
+    metavar="NAME",
     multiple=True,
-    help="Also send each message through a simulation of it. Repeat it for more.",
+    help='Also send each message through a simulated chat app, or "all". Repeat it for more.',
 )
 @click.option(
     "--detector",
@@ -76,6 +75,7 @@ _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered
 @click.option("--no-vgg", is_flag=True, help="Leave out the VGG loss, which is slow on a CPU.")
 @click.option("--no-inception", is_flag=True, help="Leave out the Inception Score.")
 @options.output("REPORT", "Write REPORT.html and REPORT.json.  [default: evaluation]")
+@options.scheduler
 @options.force
 @options.as_json
 def evaluate(
@@ -93,6 +93,7 @@ def evaluate(
     no_vgg: bool,
     no_inception: bool,
     output: Path | None,
+    scheduler: str | None,
     force: bool,
     as_json: bool,
     **budget: int,
@@ -108,6 +109,9 @@ def evaluate(
       underpaint evaluate coco --method hill --method chat-gan --bpp 1 --detector scrmq1
       underpaint evaluate clic --method robust --crop 0 --bytes 1024 --service all
     """
+    from underpaint.embedding.robust.frame import LEAST_SIDE
+    from underpaint.photos.services import SERVICES
+
     stem = output or Path()
     if stem.is_dir():
         stem /= "evaluation"
@@ -120,8 +124,8 @@ def evaluate(
     files.check(models)
     if not (methods or models):
         unsuited = ROBUST_METHOD if 0 < crop < LEAST_SIDE else None
-        methods = tuple(method.name for method in api.methods() if method.name != unsuited)
-    services = tuple(name for name in SERVICES if {name, "all"} & set(services))
+        methods = tuple(method.name for method in underpaint.methods() if method.name != unsuited)
+    services = tuple(SERVICES) if "all" in services else tuple(dict.fromkeys(services))
 
     if detectors_training and not detectors:
         raise UsageError("--detector-train needs --detector")
@@ -149,6 +153,7 @@ def evaluate(
             steganalysis=steganalysis if detectors else None,
             training=detectors_training,
             journal=journal,
+            scheduler=scheduler,
             progress=progress,
             notify=tell,
         )

@@ -2,30 +2,26 @@
 
 import io
 import sys
-from dataclasses import asdict
+from collections import Counter
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from underpaint import api
-from underpaint.cli import options
-from underpaint.cli.passwords import get_password
+import underpaint
+from underpaint.cli import batches, options
+from underpaint.cli.passwords import get_lock
 from underpaint.cli.terminal import progress_shown, show, show_json, tell
-from underpaint.envelope.message import MAX_MESSAGE_BYTES
+from underpaint.envelope.message import Message
 from underpaint.errors import UsageError
-from underpaint.files import check_writable, explained
-from underpaint.photos.writing import JPEG_SUFFIXES, Format, format_named, format_of
+from underpaint.files import check_writable, explained, read_bytes
+from underpaint.limits import MAX_MESSAGE_BYTES
+from underpaint.photos.formats import SUFFIXES, Format, format_named, format_of, suffix_for
 
-_EXPOSURES = {
-    "low": "Hard to detect, by our estimate",
-    "moderate": "It may be detected, by our estimate",
-    "exposed": "The message is secret, but that it is there is not",
-}
-_SHARING = {
-    True: "It came back from our simulations of the harshest chat apps. Do not crop or filter it.",
-    False: "Send it as a file: resizing it or saving it again as JPEG destroys the message. "
-    "To share it as a photo, use --method robust.",
-}
+if TYPE_CHECKING:
+    from underpaint.cover import Choices
+    from underpaint.envelope.keys import Lock
 
 
 @click.command()
@@ -33,15 +29,21 @@ _SHARING = {
 @click.argument("file", type=options.PATH, required=False)
 @click.option("--text", help="Hide this text instead of a file.")
 @options.output(
-    "OUT", 'The PNG or JPEG to write, or "-" for standard output.  [default: beside the cover]'
+    "OUT", 'The photo or folder to write, or "-" for standard output.  [default: beside COVER]'
 )
 @options.name
 @options.password
+@options.recipient
 @options.method
 @options.model
 @options.min_psnr
 @options.format
 @click.option("--keep-location", is_flag=True, help="Keep the cover's GPS tags.")
+@click.option("--album", is_flag=True, help="Spread the message over the photos of a folder.")
+@click.option(
+    "--spares", type=click.IntRange(min=0), metavar="N", help="So many of them may be lost."
+)
+@batches.taken
 @options.force
 @options.as_json
 def hide(
@@ -52,62 +54,67 @@ def hide(
     name: str | None,
     password_file: Path | None,
     no_password: bool,
-    method: str | None,
-    model: Path | None,
-    min_psnr: float,
-    format: str | None,
-    keep_location: bool,
+    recipients: tuple[str, ...],
+    album: bool,
+    spares: int | None,
+    batch: batches.Batch,
     force: bool,
     as_json: bool,
+    **chosen: Any,
 ) -> None:
-    """Hide FILE in the photo COVER. Without FILE, or with "-", read standard input.
+    """Hide FILE in the photo COVER, or in each photo of the folder COVER.
 
-    With no --method, the changes are as hard to detect as the message's size allows: j-uniward in
-    a JPEG, and hill in a PNG. A message too large to go unnoticed gets chat-gan-phase.
-    Only --method robust survives being sent as a photo through a chat app.
+    Without FILE, or with "-", read standard input. With no --method, the changes are as hard to
+    detect as the message's size allows: j-uniward in a JPEG, and hill in a PNG. A message too
+    large to go unnoticed gets chat-gan-phase. Only --method robust survives being sent as a photo
+    through a chat app.
 
     \b
       underpaint hide photo.jpg notes.txt -o holiday.jpg
-      underpaint hide photo.jpg --text "Noon, at the gate."
       underpaint hide photo.jpg --text "Noon, at the gate." --method robust
+      underpaint hide photo.jpg notes.txt -r age1...
+      underpaint hide trip/ film.mp4 --album --spares 2 -o shared/
     """
+    from underpaint.cover import Choices
+
     if file is not None and text is not None:
         raise UsageError("give either FILE or --text, not both")
     file = None if file == options.STANDARD else file
-    inputs, named = (cover, file, password_file, model), format and format_named(format)
-    possible = next((each.formats for each in api.methods() if each.name == method), ("jpg", "png"))
-    is_jpeg = cover.suffix.lower() in JPEG_SUFFIXES
-    jpeg_hoped = is_jpeg and len(possible) > 1 and not (model or named)
-    if output is None:
-        # Only `hide` can tell the format for sure. This spares the wait in the usual case.
-        beside = _beside(cover, named or ("jpg" if jpeg_hoped else possible[-1]))
-        check_writable(beside, force=force, keep=inputs)
-    elif output != options.STANDARD:
-        format, jpeg_hoped = format_of(output), False
-        if named and named != format:
-            raise UsageError(f"{output} cannot be a {named.upper()} file")
-        check_writable(output, force=force, keep=inputs)
-    elif as_json or sys.stdout.isatty():
-        raise UsageError('"-o -" needs standard output piped, and cannot go with --json')
+    if cover == options.STANDARD and (output is None or (file is None and text is None)):
+        raise UsageError("a cover from standard input needs -o, and FILE or --text")
+    if spares is not None and not album:
+        raise UsageError("--spares needs --album")
+    if cover != options.STANDARD:
+        with explained("read", cover):
+            cover.stat()  # Before the user is asked to type anything.
 
-    with explained("read", cover):
-        cover.stat()  # Before the user is asked to type anything.
+    def typed() -> tuple[Message, "Lock"]:
+        data = _message(file) if text is None else text.encode(errors="surrogateescape")
+        message = Message(data, file.name if file and name is None else name)
+        return message, get_lock(password_file, no_password, recipients)
 
-    data = _message(file) if text is None else text.encode(errors="surrogateescape")
-    password = get_password(password_file, no_password, confirm=True)
+    choices = Choices(**chosen)
+    if cover.is_dir():
+        if output == options.STANDARD:
+            raise UsageError('a folder of photos cannot go to "-o -"')
+        folder, spread = output or batches.beside(cover, "-1"), (spares or 0) if album else None
+        report = batch.report_for(folder)
+        _hide_in_many(cover, folder, *typed(), choices, spread, batch, report, force, as_json)
+        return
+    if album:
+        raise UsageError("--album needs a folder of photos as COVER")
+    batch.refuse()
+    inputs = (cover, file, password_file, chosen["model"])
+    format = _format(output, choices, as_json)
+    likely = format or _likely_format(cover, choices)
+    if output != options.STANDARD:
+        # Only hiding can tell the format for sure. This spares the wait in the usual case.
+        check_writable(output or _beside(cover, likely), force=force, keep=inputs)
+
+    message, lock = typed()
     with progress_shown() as progress:
-        stego = api.hide(
-            cover,
-            data,
-            password=password,
-            name=file.name if file and name is None else name,
-            method=method,
-            model=model,
-            min_psnr=min_psnr,
-            format=format,
-            keep_location=keep_location,
-            progress=progress,
-        )
+        prepared = replace(choices, format=format).cover(options.photo(cover))
+        stego = prepared.holding(message, lock, progress)
         progress("Saving", 0, 1)
         output = output or _beside(cover, stego.format)
         if output == options.STANDARD:
@@ -118,36 +125,88 @@ def hide(
             stego.save(output, force=force)
 
     if as_json:
-        facts = {
-            "method": stego.method,
-            "model": stego.model,
-            "psnr": stego.psnr,
-            "format": stego.format,
-            "survives_sharing": stego.survives_sharing,
-        }
-        show_json(
-            {"output": str(output), "bytes": len(data), **facts, "exposure": asdict(stego.exposure)}
-        )
-    else:
-        if jpeg_hoped and stego.format == "png":
-            tell(f"The message does not fit a JPEG at {min_psnr:g} dB, so the result is a PNG.")
-        where = f"a {stego.format.upper()} file" if output == options.STANDARD else output
-        tell(f"Hid {len(data):,} bytes in {where} with {stego.method}, at {stego.psnr:.2f} dB.")
-        tell(f"{_EXPOSURES[stego.exposure.level]}: {stego.exposure.reason}.")
-        tell(_SHARING[stego.survives_sharing])
+        show_json({"output": str(output), "bytes": len(message.data), **stego.facts()})
+        return
+    if likely == "jpg" and stego.format == "png" and not choices.model:
+        tell(f"The message does not fit a JPEG at {choices.min_psnr:g} dB, so the result is a PNG.")
+    where = f"a {stego.format.upper()} file" if output == options.STANDARD else output
+    tell(f"Hid {len(message.data):,} bytes in {where} with {stego.method}, at {stego.psnr:.2f} dB.")
+    tell(stego.exposure.sentence)
+    tell(_SHARING[stego.survives_sharing])
+
+
+_SHARING = {
+    True: "It came back from our simulations of the harshest chat apps. Do not crop or filter it.",
+    False: "Send it as a file: resizing it or saving it again as JPEG destroys the message. "
+    "To share it as a photo, use --method robust.",
+}
+
+
+def _hide_in_many(
+    covers: Path,
+    folder: Path,
+    message: Message,
+    lock: "Lock",
+    choices: "Choices",
+    spares: int | None,
+    batch: batches.Batch,
+    report: Path,
+    force: bool,
+    as_json: bool,
+) -> None:
+    from underpaint.batch import commands
+
+    with progress_shown() as progress:
+        run = batch.run(report, force, progress)
+        rows = commands.hide(run, covers, folder, message, lock, choices, spares)
+    result: dict[str, Any] = {"output": str(folder), "bytes": len(message.data), "photos": rows}
+    if spares is not None:
+        result["needed"] = sum("skipped" not in row for row in rows) - spares
+
+    def summary(rows: list[dict[str, Any]]) -> None:
+        batches.tell_troubles(rows)
+        if done := [row for row in rows if "output" in row]:
+            how = "in each of" if spares is None else "across"
+            tell(f"Hid {len(message.data):,} bytes {how} {len(done):,} photos, in {folder}.")
+            if spares is not None:
+                tell(f"It opens with {'any' if spares else 'all'} {result['needed']} of the album.")
+            levels = Counter(row["exposure"]["level"] for row in done)
+            tell(
+                f"Exposure, by our estimate: {', '.join(f'{n:,} {x}' for x, n in levels.items())}."
+            )
+            tell(_SHARING[done[0]["survives_sharing"]])
+        tell(f"The report is {report}; it tells what was hidden where, so do not share it.")
+
+    batches.conclude(run, result, as_json, summary)
+
+
+def _format(output: Path | None, choices: "Choices", as_json: bool) -> Format | None:
+    named = format_named(choices.format) if choices.format else None
+    if output == options.STANDARD and (as_json or sys.stdout is None or sys.stdout.isatty()):
+        raise UsageError('"-o -" needs standard output piped, and cannot go with --json')
+    if output is None or output == options.STANDARD:
+        return named
+    if named and named != format_of(output):
+        raise UsageError(f"{output} cannot be a {named.upper()} file")
+    return format_of(output)
+
+
+def _likely_format(cover: Path, choices: "Choices") -> Format:
+    possible = [each.formats for each in underpaint.methods() if each.name == choices.method]
+    if possible and len(possible[0]) == 1:
+        return possible[0][0]
+    could = not choices.model and (not possible or "jpg" in possible[0])
+    return "jpg" if could and cover.suffix.lower() in SUFFIXES["jpg"] else "png"
 
 
 def _beside(cover: Path, format: Format) -> Path:
     """photo.jpg gives photo-1.jpg or photo-1.png: nothing hints at a secret."""
-    same = cover.suffix.lower() in (JPEG_SUFFIXES if format == "jpg" else (".png",))
-    return cover.parent / f"{cover.stem}-1{cover.suffix if same else f'.{format}'}"
+    return cover.parent / f"{cover.stem}-1{suffix_for(format, cover)}"
 
 
 def _message(file: Path | None) -> bytes:
-    """One byte past the limit is enough for the library to refuse."""
-    if file is None and sys.stdin is None:
-        raise UsageError("standard input is closed; give FILE or --text")
-    if file is None and sys.stdin.isatty():
+    if file is not None:
+        return read_bytes(file, MAX_MESSAGE_BYTES)
+    if sys.stdin is not None and sys.stdin.isatty():
         tell("Type the message, and end it with Ctrl-D on a line of its own.")
-    with explained("read", file or "standard input"), click.open_file(file or "-", "rb") as stream:
-        return bytes(stream.read(MAX_MESSAGE_BYTES + 1))
+    return options.standard_input(MAX_MESSAGE_BYTES)

@@ -4,54 +4,60 @@ from dataclasses import asdict
 from pathlib import Path
 
 import click
-from PIL import Image
 
-from underpaint import api
+import underpaint
 from underpaint.cli import options
 from underpaint.cli.terminal import finite, progress_shown, show, show_json, tell
 from underpaint.errors import UsageError
 from underpaint.files import check_writable, writing
+from underpaint.photos.formats import format_named
 
 
 @click.command()
 @click.argument("cover", type=options.PATH)
 @options.name
 @options.password
+@options.recipient
 @options.method
 @options.model
 @options.min_psnr
+@options.format
 @options.as_json
 def capacity(
     cover: Path,
     name: str | None,
     password_file: Path | None,
     no_password: bool,
+    recipients: tuple[str, ...],
     method: str | None,
     model: Path | None,
     min_psnr: float,
+    format: str | None,
     as_json: bool,
 ) -> None:
     """Say how many bytes fit in the photo COVER, by method.
 
     The figure holds for any bytes; a message that compresses can be larger. It leaves room for
-    a file name of 64 bytes, or for --name if that is longer. A password takes no room.
+    a file name of 64 bytes, or for --name if that is longer. A key takes no room.
 
     \b
       underpaint capacity photo.jpg
       underpaint capacity photo.jpg --method chat-gan --min-psnr 46
     """
-    names = [method] if method or model else [listed.name for listed in api.methods()]
-    rooms = []
+    wanted = format and format_named(format)
+    suiting = [each.name for each in underpaint.methods() if not wanted or wanted in each.formats]
+    names, source, rooms = [method] if method or model else suiting, options.photo(cover), []
     with progress_shown() as progress:
         for each in names:
             try:
                 rooms.append(
-                    api.capacity(
-                        cover,
+                    underpaint.capacity(
+                        source,
                         name=name,
                         method=each,
                         model=model,
                         min_psnr=min_psnr,
+                        format=format,
                         progress=progress,
                     )
                 )
@@ -82,11 +88,13 @@ def compare(cover: Path, stego: Path, output: Path | None, force: bool, as_json:
     \b
       underpaint compare photo.jpg holiday.png -o difference.png
     """
+    from PIL import Image
+
     if output:
         if output.suffix.lower() not in (".png", ".jpg", ".jpeg", ".tif", ".tiff"):
             raise UsageError(f"cannot write a picture to {output}; use .png, .jpg or .tif")
         check_writable(output, force=force, keep=(cover, stego))
-    result = api.compare(cover, stego)
+    result = underpaint.compare(options.photo(cover), options.photo(stego))
     if output:
         picture, kind = result.picture(), Image.registered_extensions()[output.suffix.lower()]
         with writing(output, force=force) as file:
@@ -107,9 +115,14 @@ def compare(cover: Path, stego: Path, output: Path | None, force: bool, as_json:
 @click.command()
 @options.as_json
 def methods(as_json: bool) -> None:
-    """List the methods that --method accepts."""
+    """List the methods that --method accepts.
+
+    \b
+      underpaint methods
+      underpaint hide photo.jpg notes.txt --method robust
+    """
     if as_json:
-        show_json([asdict(method) for method in api.methods()])
+        show_json([asdict(method) for method in underpaint.methods()])
         return
-    for method in api.methods():
+    for method in underpaint.methods():
         show(f"{method.name:<16}{method.summary}{' (a default)' if method.default else ''}")

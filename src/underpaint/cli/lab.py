@@ -1,27 +1,15 @@
 """What the researchers' commands share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from underpaint.cli.terminal import tell
-from underpaint.errors import UsageError
 from underpaint.files import check_writable, writing
 
 if TYPE_CHECKING:
     from underpaint.lab.reports.page import Table
-
-
-@contextmanager
-def extra_needed(work: str) -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise UsageError(
-            f'{work} needs {error.name}; install the "train" extra: pip install ".[train]"'
-        ) from error
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,18 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from underpaint.api import MIN_PSNR
+import underpaint
+from underpaint.errors import UsageError
+from underpaint.files import read_bytes
 from underpaint.lab.steganalysis.settings import Steganalysis
+from underpaint.limits import MAX_PHOTO_BYTES, MIN_PSNR
+from underpaint.photos.formats import SUFFIXES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -16,19 +21,45 @@ PATH = click.Path(path_type=Path, readable=False)
 """Unchecked, so that a file that cannot be read gets exit status 6 like every other."""
 
 
+def standard_input(limit: int) -> bytes:
+    if sys.stdin is None:
+        raise UsageError("standard input is closed")
+    return read_bytes(sys.stdin.buffer, limit, "standard input")
+
+
+def photo(path: Path) -> Path | bytes:
+    if path == STANDARD and sys.stdin is not None and sys.stdin.isatty():
+        raise UsageError('"-" needs a photo piped to standard input')
+    return standard_input(MAX_PHOTO_BYTES) if path == STANDARD else path
+
+
+def _method_names(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    return [each.name for each in underpaint.methods() if each.name.startswith(typed)]
+
+
 def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
     ctx.meta["json"] = value
     return value
 
 
 as_json = click.option(
-    "--json", "as_json", is_flag=True, callback=_remember_json, help="Print the result as JSON."
+    "--json",
+    "as_json",
+    is_flag=True,
+    is_eager=True,
+    callback=_remember_json,
+    help="Print the result as JSON.",
 )
 format = click.option(
-    "--format", metavar="png|jpg", help="The kind of file, where no suffix names it."
+    "--format",
+    metavar="KIND",
+    help="png, jpg, webp, tiff or bmp, where no suffix names it.",
+    shell_complete=lambda _, __, typed: [kind for kind in SUFFIXES if kind.startswith(typed)],
 )
 force = click.option("--force", is_flag=True, help="Replace an existing output file.")
-method = click.option("--method", metavar="NAME", help="See `underpaint methods`.")
+method = click.option(
+    "--method", metavar="NAME", help="See `underpaint methods`.", shell_complete=_method_names
+)
 model = click.option(
     "--model", type=PATH, metavar="FILE", help="A model from `underpaint train`; it acts as a key."
 )
@@ -41,6 +72,17 @@ min_psnr = click.option(
     help="The lowest quality to accept.",
 )
 name = click.option("--name", metavar="NAME", help="The file name to store with the message.")
+recipient = click.option(
+    "-r",
+    "--recipient",
+    "recipients",
+    multiple=True,
+    metavar="KEY",
+    help="Instead of a password: a public key, age1..., or a file that holds one.",
+)
+scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="For a folder: do the work on this Dask cluster."
+)
 limit = click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", help="Measure only the first N photos."
 )

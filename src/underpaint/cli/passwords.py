@@ -1,19 +1,44 @@
-"""Where a password comes from. Never from an argument, which other users could see."""
+"""Where a key comes from. A secret never comes from an argument, which other users could see."""
 
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+import underpaint
 from underpaint.cli.terminal import tell
 from underpaint.errors import FileError, UsageError
 from underpaint.files import explained
 
+if TYPE_CHECKING:
+    from underpaint.envelope.keys import Lock, Opener
+
 MAX_PASSWORD_CHARACTERS = 1 << 16
 
 
-def get_password(file: Path | None, without: bool, *, confirm: bool) -> str | None:
+def get_lock(file: Path | None, without: bool, recipients: tuple[str, ...]) -> "Lock":
+    if not recipients:
+        return _password(file, without, confirm=True)
+    if file or without:
+        raise UsageError("-r cannot go with --password-file or --no-password")
+    if len(recipients) > 1:
+        raise UsageError("a message has one recipient; hide it once for each")
+    return underpaint.Recipient.of(recipients[0])
+
+
+def get_openers(file: Path | None, without: bool, identities: tuple[Path, ...]) -> list["Opener"]:
+    """With a key file, a password is tried too only if an option names one."""
+    from underpaint.envelope.keys import openers_of
+
+    asked = file or without or not identities
+    return openers_of(
+        _password(file, without, confirm=False) if asked else None, identities or None
+    )
+
+
+def _password(file: Path | None, without: bool, *, confirm: bool) -> str | None:
     if without:
         if file:
             raise UsageError("--no-password and --password-file contradict each other")
@@ -25,7 +50,7 @@ def get_password(file: Path | None, without: bool, *, confirm: bool) -> str | No
     if not any(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         raise UsageError(
             "there is no terminal to ask for a password; "
-            "use --password-file, UNDERPAINT_PASSWORD or --no-password"
+            "use --password-file, UNDERPAINT_PASSWORD, a public key or --no-password"
         )
     return str(click.prompt("Password", hide_input=True, confirmation_prompt=confirm, err=True))
 

@@ -3,22 +3,25 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from underpaint import api
-from underpaint.cli import options
-from underpaint.cli.passwords import get_password
+from underpaint.cli import batches, options
+from underpaint.cli.passwords import get_openers
 from underpaint.cli.terminal import progress_shown, show, show_json, tell
-from underpaint.envelope.message import Message
+from underpaint.envelope.message import Message, unpack
+from underpaint.envelope.names import file_name
 from underpaint.errors import FileError, UsageError
 from underpaint.files import check_writable, writing
 
-_UNNAMED = "message.bin"
+if TYPE_CHECKING:
+    from underpaint.envelope.keys import Opener
+    from underpaint.models.model import Model
 
 
 @click.command()
-@click.argument("stego", type=options.PATH)
+@click.argument("stegos", type=options.PATH, nargs=-1, required=True, metavar="STEGO...")
 @click.option(
     "-o",
     "--output",
@@ -27,44 +30,94 @@ _UNNAMED = "message.bin"
     help='The file or existing folder to write to, or "-" for standard output.',
 )
 @options.password
+@click.option(
+    "-i",
+    "--identity",
+    "identities",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Instead of a password: a key file. Repeat it for more.",
+)
 @options.model
+@click.option("--album", is_flag=True, help="A folder's photos hold one message between them.")
+@batches.taken
 @options.force
 @options.as_json
 def reveal(
-    stego: Path,
+    stegos: tuple[Path, ...],
     target: str | None,
     password_file: Path | None,
     no_password: bool,
+    identities: tuple[Path, ...],
     model: Path | None,
+    album: bool,
+    batch: batches.Batch,
     force: bool,
     as_json: bool,
 ) -> None:
-    """Get the message out of the photo STEGO.
+    """Get the message out of the photo STEGO, or out of several photos of an album.
 
-    A text is printed, and a file is saved in the current folder under its stored name.
+    A text is printed, and a file is saved in the current folder under its stored name. A folder
+    without --album is a batch, which saves each photo's message.
 
     \b
       underpaint reveal holiday.png
-      underpaint reveal holiday.png -o - | tar x
+      underpaint reveal holiday.png -i key.txt -o - | tar x
+      underpaint reveal shared/ --album
     """
+    from underpaint.album import whole
+    from underpaint.embedding.extraction import extract
+    from underpaint.models.model import own_model
+    from underpaint.photos.reading import read_photo
+
     output = None if target is None else Path(target)
+    folders = [stego for stego in stegos if stego.is_dir()]
+    if folders and not album:
+        if output == options.STANDARD:
+            raise UsageError('a batch cannot go to "-o -"; for one message, add --album')
+        folder = output or batches.beside(folders[0], "-messages")
+        report, openers = (
+            batch.report_for(folder),
+            get_openers(password_file, no_password, identities),
+        )
+        _reveal_each(stegos, folder, openers, own_model(model), batch, report, force, as_json)
+        return
     if target and target.endswith(("/", os.sep)) and not os.path.isdir(target):
         raise FileError(f"there is no folder {target}")
-    inputs = (stego, password_file, model)
+    inputs = (*stegos, *identities, password_file, model)
     to_folder = output is None or (output != options.STANDARD and os.path.isdir(output))
     if output == options.STANDARD and as_json:
         raise UsageError('"-o -" cannot go with --json')
     if output and output != options.STANDARD and not to_folder:
         check_writable(output, force=force, keep=inputs)
 
-    password = get_password(password_file, no_password, confirm=False)
+    if batch.report:
+        raise UsageError("--report is for a batch, and this is one message")
+    openers, own = get_openers(password_file, no_password, identities), own_model(model)
     with progress_shown() as progress:
-        message = api.reveal(stego, password=password, model=model, progress=progress)
+        if folders or len(stegos) > 1:
+            from underpaint.batch.commands import reveal_album
 
-    text = _as_text(message.data)
-    facts = {"name": message.name, "bytes": len(message.data)}
+            message = reveal_album(batch.run(None, force, progress), stegos, openers, own, tell)
+        else:
+            batch.refuse()
+            photo = read_photo(options.photo(stegos[0]))
+            message = unpack(whole([extract(photo, openers, own, progress)]))
+    _deliver(message, output, to_folder, inputs, force, as_json)
+
+
+def _deliver(
+    message: Message,
+    output: Path | None,
+    to_folder: bool,
+    inputs: tuple[Path | None, ...],
+    force: bool,
+    as_json: bool,
+) -> None:
+    text, facts = message.text, {"name": message.name, "bytes": len(message.data)}
     printed = output == options.STANDARD or (output is None and message.name is None)
-    if printed and not as_json and not sys.stdout.isatty():
+    if printed and not as_json and not (sys.stdout and sys.stdout.isatty()):
         show(message.data)
     elif printed and text is not None and as_json:
         show_json({**facts, "text": text})
@@ -73,7 +126,8 @@ def reveal(
     elif output == options.STANDARD:
         raise UsageError("the message is not text; pipe it, or name a file with -o")
     else:
-        path = output if output and not to_folder else (output or Path()) / _file_name(message)
+        name = file_name(message.name, text is not None)
+        path = output if output and not to_folder else (output or Path()) / name
         with writing(path, force=force, keep=inputs, mode=0o600) as file:
             file.write(message.data)
         if as_json:
@@ -82,14 +136,25 @@ def reveal(
             tell(f"Saved {len(message.data):,} bytes as {path}.")
 
 
-def _as_text(data: bytes) -> str | None:
-    try:
-        return None if b"\0" in data else data.decode()
-    except UnicodeDecodeError:
-        return None
+def _reveal_each(
+    sources: tuple[Path, ...],
+    folder: Path,
+    openers: list["Opener"],
+    own: "Model | None",
+    batch: batches.Batch,
+    report: Path,
+    force: bool,
+    as_json: bool,
+) -> None:
+    from underpaint.batch import commands
 
+    with progress_shown() as progress:
+        run = batch.run(report, force, progress)
+        rows = commands.reveal(run, sources, folder, openers, own)
 
-def _file_name(message: Message) -> str:
-    """A sender must not plant a hidden start-up file, or a name that reads as an option."""
-    name = message.name or _UNNAMED
-    return f"_{name[1:]}" if name[0] in ".-" else name
+    def summary(rows: list[dict[str, Any]]) -> None:
+        batches.tell_troubles(rows)
+        saved = sum("output" in row for row in rows)
+        tell(f"Saved {saved:,} messages under {folder}. The report is {report}.")
+
+    batches.conclude(run, {"output": str(folder), "photos": rows}, as_json, summary)

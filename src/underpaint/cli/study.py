@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from underpaint.cli import options
-from underpaint.cli.lab import Report, as_text, extra_needed
+from underpaint.cli.lab import Report, as_text
 from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.errors import extra_needed
 from underpaint.lab.studies.catalogue import GROUPS, named
 from underpaint.lab.studies.plan import Budget
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from underpaint.cli import options
-from underpaint.cli.lab import extra_needed
 from underpaint.cli.terminal import progress_shown, show_json, tell
+from underpaint.errors import extra_needed
 from underpaint.lab.recipe import BUILT_IN, read_recipe
 
 

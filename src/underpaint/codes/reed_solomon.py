@@ -1,4 +1,4 @@
-"""Reed-Solomon over GF(256), with the polynomial 0x11D and the roots 2^0, 2^1, and so on.
+"""Reed-Solomon over GF(256), with the roots 2^0, 2^1, and so on.
 
 A block is its data followed by its parity, at most 255 bytes in all. It is read as a polynomial
 whose first byte has the highest power; the decoder's own polynomials are lists, lowest power first.
@@ -6,23 +6,22 @@ whose first byte has the highest power; the decoder's own polynomials are lists,
 
 from collections.abc import Collection, Iterable
 from functools import reduce
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from operator import xor
 
-BLOCK_BYTES = 255
+from underpaint.codes.field import EXP, over, times
 
-_EXP = list(accumulate(range(254), lambda x, _: x << 1 ^ (0x11D if x & 0x80 else 0), initial=1))
-_LOG = {value: power for power, value in enumerate(_EXP)}
+BLOCK_BYTES = 255
 
 
 def encode(data: bytes, parity: int) -> bytes:
     """``data`` and then ``parity`` bytes."""
     _check(len(data) + parity, parity)
-    generator = _product([1, _EXP[power]] for power in range(parity))
+    generator = _product([1, EXP[power]] for power in range(parity))
     remainder = [0] * parity
     for byte in data:
         factor = byte ^ remainder[0]
-        remainder = _add(remainder[1:], [_times(factor, term) for term in generator[1:]])
+        remainder = _add(remainder[1:], [times(factor, term) for term in generator[1:]])
     return data + bytes(remainder)
 
 
@@ -36,10 +35,10 @@ def decode(block: bytes, parity: int, erasures: Collection[int] = ()) -> bytes |
     if len(erased) > parity:
         return None
     powers = range(len(block) - 1, -1, -1)
-    syndromes = [_at(block[::-1], _EXP[power]) for power in range(parity)]
-    known = _product([1, _EXP[powers[index]]] for index in erased)
+    syndromes = [_at(block[::-1], EXP[power]) for power in range(parity)]
+    known = _product([1, EXP[powers[index]]] for index in erased)
     locator, faults = _berlekamp_massey(syndromes, known)
-    roots = {i: x for i, p in enumerate(powers) if _at(locator, x := _EXP[-p]) == 0}
+    roots = {i: x for i, p in enumerate(powers) if _at(locator, x := EXP[-p]) == 0}
     if len(roots) != faults or 2 * faults - len(erased) > parity:
         return None
 
@@ -48,7 +47,7 @@ def decode(block: bytes, parity: int, erasures: Collection[int] = ()) -> bytes |
     odd_terms = [term if power % 2 else 0 for power, term in enumerate(locator)]
     repaired = bytearray(block)
     for index, x in roots.items():
-        repaired[index] ^= _over(_at(evaluator, x), _at(odd_terms, x))
+        repaired[index] ^= over(_at(evaluator, x), _at(odd_terms, x))
     return bytes(repaired[: len(block) - parity])
 
 
@@ -57,12 +56,12 @@ def _berlekamp_massey(syndromes: list[int], known: list[int]) -> tuple[list[int]
     locator, previous = known, known
     erased = faults = len(known) - 1
     for step in range(erased, len(syndromes)):
-        discrepancy = reduce(xor, map(_times, locator, syndromes[step::-1]))
+        discrepancy = reduce(xor, map(times, locator, syndromes[step::-1]))
         previous = [0, *previous]
         if discrepancy:
-            updated = _add(locator, [_times(discrepancy, term) for term in previous])
+            updated = _add(locator, [times(discrepancy, term) for term in previous])
             if 2 * faults <= step + erased:
-                previous = [_over(term, discrepancy) for term in locator]
+                previous = [over(term, discrepancy) for term in locator]
                 faults = step + 1 + erased - faults
             locator = updated
     return locator, faults
@@ -73,25 +72,17 @@ def _check(length: int, parity: int) -> None:
         raise ValueError(f"a block of {length} bytes cannot have {parity} of parity")
 
 
-def _times(a: int, b: int) -> int:
-    return _EXP[(_LOG[a] + _LOG[b]) % 255] if a and b else 0
-
-
-def _over(a: int, b: int) -> int:
-    return _times(a, _EXP[-_LOG[b]])
-
-
 def _add(p: list[int], q: list[int]) -> list[int]:
     return [a ^ b for a, b in zip_longest(p, q, fillvalue=0)]
 
 
 def _at(polynomial: bytes | list[int], x: int) -> int:
-    return reduce(lambda total, term: _times(total, x) ^ term, reversed(polynomial), 0)
+    return reduce(lambda total, term: times(total, x) ^ term, reversed(polynomial), 0)
 
 
 def _product(polynomials: Iterable[list[int]]) -> list[int]:
     result = [1]
     for polynomial in polynomials:
-        rows = ([0] * power + [_times(a, b) for b in result] for power, a in enumerate(polynomial))
+        rows = ([0] * power + [times(a, b) for b in result] for power, a in enumerate(polynomial))
         result = reduce(_add, rows)
     return result

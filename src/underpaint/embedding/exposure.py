@@ -18,6 +18,11 @@ CURVES = Path(__file__).with_name("exposure.json")
 
 _LOW_FROM, _EXPOSED_UNDER = 0.4, 0.2
 _MOST_CROWDING = 0.25
+_HEADLINES = {
+    "low": "Hard to detect, by our estimate",
+    "moderate": "It may be detected, by our estimate",
+    "exposed": "The message is secret, but that it is there is not",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,10 @@ class Exposure:
     detection_error: float | None
     """Estimated for our best detector; a guess has 0.5. None if it is exposed in any case."""
     reason: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{_HEADLINES[self.level]}: {self.reason}."
 
 
 def estimate(method: str, cover: Photo, done: Embedding, keyed: bool) -> Exposure:

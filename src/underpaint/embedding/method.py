@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from underpaint.envelope.keys import Key
+from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
-from underpaint.photos.writing import Format
 from underpaint.progress import Progress
 
 
@@ -31,7 +31,7 @@ class Method(Protocol):
 
     @property
     def format(self) -> Format:
-        """Of the files that keep its messages."""
+        """What it writes unless asked: "jpg", or "png", which stands for any lossless format."""
 
     def untouched(self, cover: Photo, min_psnr: float) -> Photo:
         """The cover as this method would write it with no message."""

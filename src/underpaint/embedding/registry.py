@@ -13,8 +13,8 @@ from underpaint.embedding.syndrome.sender import SyndromeMethod
 from underpaint.errors import UsageError
 from underpaint.models.card import COST_METHOD, ROBUST_METHOD
 from underpaint.models.model import Model, shipped_models
+from underpaint.photos.formats import LOSSLESS, Format
 from underpaint.photos.photo import Photo
-from underpaint.photos.writing import Format
 
 FOR_JPEG, FOR_LOSSLESS, FOR_ROOM = "j-uniward", "hill", "chat-gan-phase"
 DEFAULTS = (FOR_JPEG, FOR_LOSSLESS, FOR_ROOM)
@@ -84,7 +84,9 @@ def choose(name: str | None, own: Model | None) -> Method:
 
 def formats(method: Method) -> tuple[Format, ...]:
     """Those that it can write."""
-    return ("jpg", "png") if isinstance(method, RobustMethod) else (method.format,)
+    if isinstance(method, RobustMethod):
+        return (*LOSSLESS, "jpg")
+    return ("jpg",) if method.format == "jpg" else LOSSLESS
 
 
 def named(name: str | None, own: Model | None, format: Format | None) -> Method | None:
@@ -104,9 +106,10 @@ def variants(method: Method, cover: Photo, format: Format | None) -> list[Method
     """The first that fits is used."""
     if not isinstance(method, RobustMethod):
         return [method]
-    if format is None and cover.jpeg is not None:
-        return [replace(method, format=each) for each in formats(method)]
-    return [replace(method, format=format or "png")]
+    as_jpeg = replace(method, format="jpg")
+    if format == "jpg":
+        return [as_jpeg]
+    return [as_jpeg, method] if format is None and cover.jpeg is not None else [method]
 
 
 def defaults(cover: Photo, format: Format | None) -> list[Method]:

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from underpaint.envelope.compression import Compression, compress, expand
 from underpaint.envelope.names import safe_name
 from underpaint.errors import FileError
-
-MAX_MESSAGE_BYTES = 512 << 20
+from underpaint.limits import MAX_MESSAGE_BYTES
 
 
 @dataclass(frozen=True)
@@ -15,6 +14,19 @@ class Message:
 
     data: bytes = field(repr=False)
     name: str | None = None
+
+    @classmethod
+    def of(cls, data: bytes | str, name: str | None) -> "Message":
+        # Through a memoryview, since bytes(5) would quietly be five zeros.
+        return cls(data.encode() if isinstance(data, str) else bytes(memoryview(data)), name)
+
+    @property
+    def text(self) -> str | None:
+        """None unless the data is UTF-8 with no zero byte."""
+        try:
+            return None if b"\0" in self.data else self.data.decode()
+        except UnicodeDecodeError:
+            return None
 
 
 def overhead(name: str | None) -> int:
@@ -47,3 +59,7 @@ def unpack(packed: bytes) -> Message:
 
 def _stored(name: str | None) -> bytes:
     return safe_name(str(name)).encode() if name else b""
+
+
+ANY_NAME = overhead("x" * 64)
+"""The bytes of a payload that `capacity` sets aside."""

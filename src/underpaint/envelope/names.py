@@ -21,3 +21,9 @@ def safe_name(name: str) -> str:
         kept = stem.encode()[: MAX_NAME_BYTES - len(suffix.encode())]
         name = kept.decode(errors="ignore") + suffix
     return name if name.strip(". ") else "message"
+
+
+def file_name(stored: str | None, is_text: bool) -> str:
+    """A sender must not plant a hidden start-up file, or a name that reads as an option."""
+    name = stored or ("message.txt" if is_text else "message.bin")
+    return f"_{name[1:]}" if name[0] in ".-" else name

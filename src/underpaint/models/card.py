@@ -1,6 +1,7 @@
 """What a model says about itself."""
 
 import json
+import re
 from dataclasses import asdict, dataclass
 from typing import Any, get_origin
 
@@ -43,6 +44,8 @@ class Card:
         card = cls(**{name: fields[name] for name in cls.__annotations__})
         if card.channels not in (1, 3) or not 1 <= card.depth <= MAX_DEPTH:
             raise ValueError("its card's 'channels' or 'depth' is out of range")
+        if not re.fullmatch("[0-9a-f]{64}", card.extractor_sha256):
+            raise ValueError("its card's 'extractor_sha256' is not a digest")
         if not (card.method.isascii() and card.method.isprintable() and 0 < card.psnr < 200):
             raise ValueError("its card's 'method' or 'psnr' is out of range")
         return card

@@ -1,6 +1,7 @@
 """A model file: a ZIP archive of a card and two ONNX graphs, with no pickle."""
 
 import hashlib
+import io
 import zipfile
 import zlib
 from functools import cache, cached_property
@@ -11,13 +12,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.errors import FileError
-from underpaint.files import StrPath, explained
+from underpaint.files import StrPath, explained, read_bytes
 from underpaint.models.card import COST_METHOD, ROBUST_METHOD, Card
 from underpaint.models.runtime import Graph
 
-MAX_MEMBER_BYTES = 1 << 30
+MAX_MODEL_BYTES = 1 << 30
+MAX_CARD_BYTES = 4 << 20
 COST_MULTIPLE = 256
 """A cost model takes sides that are multiples of this."""
+
+_MALFORMED = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 
 Planes = NDArray[np.float32]
 """Shape (tiles, planes, height, width)."""
@@ -26,12 +30,19 @@ Planes = NDArray[np.float32]
 class Model:
     """Opening reads only the card. Each graph is loaded when it is first run."""
 
-    def __init__(self, path: StrPath) -> None:
-        self.path = Path(path)
+    def __init__(self, path: StrPath, content: bytes | None = None) -> None:
+        self.path, self._content = Path(path), content
         try:
-            self.card = Card.from_json(self._member("card.json"))
-        except ValueError as error:
+            self.card = Card.from_json(self._member("card.json", MAX_CARD_BYTES))
+        except (ValueError, RecursionError) as error:
             raise self._unusable(error) from error
+
+    def __reduce__(self) -> tuple[type["Model"], tuple[str, bytes]]:
+        """A worker gets the file itself, since it may not see ours."""
+        return Model, (self.path.name, self.content())
+
+    def content(self) -> bytes:
+        return self._content or read_bytes(self.path, MAX_MODEL_BYTES)
 
     @property
     def name(self) -> str:
@@ -69,17 +80,29 @@ class Model:
             raise self._unusable("its extractor is not the one that its card names")
         return Graph(graph, self.path)
 
-    def _member(self, name: str) -> bytes:
+    def _member(self, name: str, limit: int = MAX_MODEL_BYTES) -> bytes:
+        file = self.path if self._content is None else io.BytesIO(self._content)
         try:
-            with explained("read", self.path), zipfile.ZipFile(self.path) as archive:
-                if archive.getinfo(name).file_size > MAX_MEMBER_BYTES:
-                    raise self._unusable(f"{name} is larger than {MAX_MEMBER_BYTES:,} bytes")
-                return archive.read(name)
-        except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError) as error:
+            with explained("read", self.path), zipfile.ZipFile(file) as archive:
+                entry = archive.getinfo(name)
+                if entry.file_size > limit:
+                    raise self._unusable(f"{name} is larger than {limit:,} bytes")
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise self._unusable(f"{name} is compressed in an unusual way")
+                with archive.open(entry) as member:
+                    return member.read(entry.file_size + 1)
+        except _MALFORMED as error:
             raise self._unusable(error) from error
 
     def _unusable(self, cause: object) -> FileError:
         return FileError(f"{self.path} is not a usable model: {cause}")
+
+
+ModelSource = StrPath | Model
+
+
+def own_model(source: ModelSource | None) -> Model | None:
+    return source if source is None or isinstance(source, Model) else Model(source)
 
 
 def write_model(file: BinaryIO, card: Card, generator: bytes, extractor: bytes) -> None:

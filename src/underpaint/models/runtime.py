@@ -13,6 +13,9 @@ class Graph:
     """Runs on the calling thread. Callers get their parallelism from independent tiles."""
 
     def __init__(self, graph: bytes, origin: Path) -> None:
+        # A tensor names an outside file under this key, and no encoding can split a string.
+        if b"location" in graph:
+            raise FileError(f"{origin} is not a usable model: it refers to the location of a file")
         # ONNX Runtime sends telemetry unless this is set before its import.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
@@ -20,6 +23,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
+        options.add_session_config_entry("session.load_model_format", "ONNX")
         self._origin = origin
         try:
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -27,16 +27,10 @@ class Comparison:
 
     @classmethod
     def of(cls, cover: Photo, stego: Photo) -> "Comparison":
-        if cover.pixels.shape[:2] != stego.pixels.shape[:2]:
-            sizes = ("{1}x{0}".format(*photo.pixels.shape) for photo in (cover, stego))
-            raise UsageError("the photos differ in size: " + " and ".join(sizes))
-        if cover.channels != stego.channels:
-            cover, stego = cover.in_colour(), stego.in_colour()
-        if (visible := cover.visible) is not None:
-            stego = stego.with_pixels(np.where(visible[..., None], stego.pixels, cover.pixels))
-        distance = _distance(cover.pixels, stego.pixels)
+        cover, stego = _alike(cover, stego)
+        distance = differences(cover, stego)
         return cls(
-            quality.psnr(cover.pixels, stego.pixels, visible),
+            quality.psnr(cover.pixels, stego.pixels, cover.visible),
             quality.ssim(cover.pixels, stego.pixels),
             np.count_nonzero(distance) / distance.size,
             int(distance.max()),
@@ -46,11 +40,11 @@ class Comparison:
 
     @cached_property
     def magnification(self) -> int:
-        return 255 // max(self.largest_change, 4)
+        return magnification_for(self.largest_change)
 
     def picture(self) -> Image.Image:
         """Cover, stego and magnified difference, side by side at full size."""
-        distance = _distance(self._cover.pixels, self._stego.pixels)
+        distance = differences(self._cover, self._stego)
         panels = {
             "Cover": self._cover.image(),
             f"Stego, {self.psnr:.2f} dB": self._stego.image(),
@@ -67,6 +61,24 @@ class Comparison:
         return picture
 
 
-def _distance(a: Pixels, b: Pixels) -> Pixels:
+def differences(cover: Photo, stego: Photo) -> Pixels:
+    """By how much each sample differs."""
+    a, b = (photo.pixels for photo in _alike(cover, stego))
     distance: Pixels = np.maximum(a, b) - np.minimum(a, b)
     return distance
+
+
+def magnification_for(largest_change: int) -> int:
+    return 255 // max(largest_change, 4)
+
+
+def _alike(cover: Photo, stego: Photo) -> tuple[Photo, Photo]:
+    """With as many channels, and equal where the cover is transparent."""
+    if cover.pixels.shape[:2] != stego.pixels.shape[:2]:
+        sizes = ("{1}x{0}".format(*photo.pixels.shape) for photo in (cover, stego))
+        raise UsageError("the photos differ in size: " + " and ".join(sizes))
+    if cover.channels != stego.channels:
+        cover, stego = cover.in_colour(), stego.in_colour()
+    if (visible := cover.visible) is not None:
+        stego = stego.with_pixels(np.where(visible[..., None], stego.pixels, cover.pixels))
+    return cover, stego

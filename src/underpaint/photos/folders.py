@@ -6,18 +6,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from PIL import Image
-
 from underpaint.errors import FileError
 from underpaint.files import explained
+from underpaint.photos.formats import SUFFIXES
 
-_UNREAD = (".heic", ".heif", ".jxl", ".dng", ".cr2", ".cr3", ".nef", ".arw")
-"""Photos that Pillow may not know. They are listed all the same, to be named when they fail."""
+_SUFFIXES = {
+    *(suffix for suffixes in SUFFIXES.values() for suffix in suffixes),
+    *(".avif", ".heic", ".heif", ".gif", ".pbm", ".pgm", ".ppm", ".pnm", ".mpo"),
+    # These cannot be read. They are listed all the same, to be named when they fail.
+    *(".jxl", ".jp2", ".dng", ".cr2", ".cr3", ".nef", ".arw"),
+}
 
 
 def photos_in(folders: Iterable[Path]) -> list[Path]:
     """Each once, by name, from subfolders too. Hidden files and folders are passed over."""
-    suffixes = {*Image.registered_extensions(), *_UNREAD}
     found = []
     for folder in folders:
         if not folder.is_dir():
@@ -26,7 +28,8 @@ def photos_in(folders: Iterable[Path]) -> list[Path]:
             found += [
                 path
                 for path in sorted(folder.rglob("*"))
-                if path.suffix.lower() in suffixes
+                if path.suffix.lower() in _SUFFIXES
+                and not path.is_dir()
                 and not any(part[0] == "." for part in path.relative_to(folder).parts)
             ]
     return list(dict.fromkeys(found))

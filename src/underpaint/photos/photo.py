@@ -52,6 +52,11 @@ class Photo:
     def in_colour(self) -> "Photo":
         return self if self.channels == 3 else self.with_pixels(self.pixels.repeat(3, axis=2))
 
+    def as_saved(self) -> "Photo":
+        """As it will be read again: one that has no colour left is then grey."""
+        grey = self.jpeg is None and self.channels == 3 and is_grey(self.pixels, self.alpha)
+        return self.with_pixels(self.pixels[..., :1]) if grey else self
+
     def image(self) -> Image.Image:
         """As a Pillow image, grey or RGB as it was stored, so that its profile still applies."""
         grey = self.channels == 1
@@ -63,3 +68,13 @@ class Photo:
         metadata = {"icc_profile": self.profile, "exif": self.exif}
         image.info.update({key: value for key, value in metadata.items() if value})
         return image
+
+
+def is_grey(pixels: Pixels, alpha: Pixels | None) -> bool:
+    """Whether every visible pixel has equal colours. A colour photo fails in its first band."""
+    for top in range(0, len(pixels), 64):
+        red, green, blue = np.moveaxis(pixels[top : top + 64], 2, 0)
+        coloured = (red != green) | (red != blue)
+        if (coloured if alpha is None else coloured & (alpha[top : top + 64] > 0)).any():
+            return False
+    return True

@@ -1,6 +1,5 @@
 """From whatever the caller holds to a Photo."""
 
-import io
 import os
 import struct
 from contextlib import suppress
@@ -9,27 +8,33 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from underpaint.errors import FileError, UsageError
-from underpaint.files import StrPath, explained
+from underpaint.files import StrPath, explained, read_bytes
+from underpaint.limits import MAX_PHOTO_BYTES
+from underpaint.photos.colour import in_srgb
 from underpaint.photos.metadata import colour_chunks, kept_exif, upright
-from underpaint.photos.photo import Photo, Pixels
+from underpaint.photos.opening import check_size, opened
+from underpaint.photos.photo import Photo, Pixels, is_grey
 
 PhotoSource = StrPath | BinaryIO | bytes | Image.Image | Pixels
 """A path, a binary file or its bytes, a Pillow image, or a uint8 array (height, width[, 1-4])."""
 
 _FILE = "underpaint_jpeg"
 """The key in an image's info for the JPEG file that it came from."""
-_MALFORMED = (ValueError, SyntaxError, EOFError, struct.error, Image.DecompressionBombError)
+_MALFORMED = (
+    *(ValueError, SyntaxError, EOFError, LookupError, TypeError, RuntimeError, OverflowError),
+    *(struct.error, Image.DecompressionBombError),
+)
+"""How the decoders fail on a broken file."""
+_BAND_PIXELS = 1 << 18
 
 
 def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
     if isinstance(source, np.ndarray):
         source = _from_array(source)
-    elif isinstance(source, bytes):
-        source = io.BytesIO(source)
     if isinstance(source, str | os.PathLike):
         name: object = source
     else:
@@ -41,14 +46,11 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
             if isinstance(source, Image.Image):
                 photo = _from_image(source, keep_location)
             else:
-                photo = _from_file(source, keep_location)
-        except UnidentifiedImageError as error:
-            raise FileError(
-                f"cannot read {label}: it is not a photo in a known format, "
-                "such as PNG, JPEG, WebP, AVIF, TIFF or BMP"
-            ) from error
+                photo = _from_file(_bytes_of(source, label), keep_location)
         except _MALFORMED as error:
-            raise FileError(f"cannot read {label}: {error}") from error
+            raise FileError(
+                f"cannot read {label}: {str(error).strip() or 'it is malformed'}"
+            ) from error
     return replace(photo, path=path and path.absolute(), keep_location=keep_location)
 
 
@@ -56,21 +58,23 @@ def as_image(photo: Photo) -> Image.Image:
     """One that `read_photo` turns into this photo again."""
     if photo.jpeg is None:
         return photo.image()
-    image = Image.open(io.BytesIO(photo.jpeg))
+    image = opened(photo.jpeg)
     image.info[_FILE] = photo.jpeg
     return image
 
 
-def as_saved(photo: Photo) -> Photo:
-    """As it will be read again: one whose changes left it with no colour is then grey."""
-    grey = photo.jpeg is None and photo.channels == 3 and _is_grey(photo.pixels, photo.alpha)
-    return photo.with_pixels(photo.pixels[..., :1]) if grey else photo
-
-
-def _from_file(source: StrPath | BinaryIO, keep_location: bool) -> Photo:
-    with Image.open(source) as image:
-        jpeg = _jpeg_bytes(image)
+def _from_file(file: bytes, keep_location: bool) -> Photo:
+    with opened(file) as image:
+        jpeg = file if isinstance(image, JpegImageFile) else None
         return replace(_decode(image, keep_location), jpeg=jpeg)
+
+
+def _bytes_of(source: StrPath | BinaryIO | bytes, label: object) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if not isinstance(source, str | os.PathLike) and source.seekable():
+        source.seek(0)
+    return read_bytes(source, MAX_PHOTO_BYTES, label)
 
 
 def _from_image(image: Image.Image, keep_location: bool) -> Photo:
@@ -79,7 +83,7 @@ def _from_image(image: Image.Image, keep_location: bool) -> Photo:
         image.info[_FILE] = jpeg  # Pillow lets go of the file once it has the pixels.
     photo = _decode(image, keep_location)
     with suppress(OSError, *_MALFORMED):
-        if jpeg and np.array_equal(_from_file(io.BytesIO(jpeg), False).pixels, photo.pixels):
+        if jpeg and np.array_equal(_from_file(jpeg, False).pixels, photo.pixels):
             return replace(photo, jpeg=jpeg)
     return photo
 
@@ -109,6 +113,7 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     # A phone JPEG's further frames (MPO) are gain and depth maps, not animation.
     if getattr(image, "is_animated", False) and image.format != "MPO":
         raise ValueError("it is animated or has several pages, and a photo must be one picture")
+    check_size(*image.size)
     image.load()
     exif = kept_exif(image, keep_location=keep_location)
     profile = image.info.get("icc_profile")
@@ -121,13 +126,13 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     elif image.mode in ("I", "F"):
         raise ValueError("its samples have 32 bits, whose range is unknown; save it with 8 or 16")
     elif image.mode in ("CMYK", "LAB"):
-        image, profile = _in_srgb(image, profile), None
+        image, profile = in_srgb(image, profile), None
 
     stored_as_rgb = image.mode not in ("1", "L", "LA")
     mode = ("RGB" if stored_as_rgb else "L") + ("A" if image.has_transparency_data else "")
-    samples = np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(mode)))
+    samples = _samples(image, mode)
     pixels, alpha = (samples[..., :-1], samples[..., -1]) if "A" in mode else (samples, None)
-    if stored_as_rgb and _is_grey(pixels, alpha):
+    if stored_as_rgb and is_grey(pixels, alpha):
         pixels = pixels[..., :1]
         # Pillow opens 16-bit grey with alpha as RGBA, and a grey profile needs a grey file.
         stored_as_rgb = not profile or profile[16:20] != b"GRAY"
@@ -143,25 +148,11 @@ def _narrowed(image: Image.Image) -> Image.Image:
     return narrow
 
 
-def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
-    if not profile:
-        return image.convert("RGB")
-    from PIL import ImageCms
-
-    try:
-        srgb = ImageCms.createProfile("sRGB")
-        converted = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB")
-    except ImageCms.PyCMSError as error:
-        raise ValueError(f"its colour profile is unusable: {error}") from error
-    assert converted is not None
-    return converted
-
-
-def _is_grey(pixels: Pixels, alpha: Pixels | None) -> bool:
-    """Whether every visible pixel has equal colours. A colour photo fails in its first band."""
-    for top in range(0, len(pixels), 64):
-        red, green, blue = np.moveaxis(pixels[top : top + 64], 2, 0)
-        coloured = (red != green) | (red != blue)
-        if (coloured if alpha is None else coloured & (alpha[top : top + 64] > 0)).any():
-            return False
-    return True
+def _samples(image: Image.Image, mode: str) -> Pixels:
+    """Band by band: Pillow's own way to an array holds two more copies of the photo."""
+    samples = np.empty((image.height, image.width, len(mode)), np.uint8)
+    rows = max(1, _BAND_PIXELS // image.width)
+    for top in range(0, image.height, rows):
+        band = image.crop((0, top, image.width, min(top + rows, image.height)))
+        samples[top : top + rows] = np.atleast_3d(np.asarray(band.convert(mode)))
+    return samples

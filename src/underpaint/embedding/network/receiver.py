@@ -9,7 +9,7 @@ from underpaint import keystream
 from underpaint.embedding.network.body import Body
 from underpaint.embedding.network.header import PUBLIC, Header, Places
 from underpaint.embedding.network.tiles import Tiles
-from underpaint.envelope.keys import SALT_BYTES, Key
+from underpaint.envelope.keys import SALT_BYTES, Key, Opener
 from underpaint.errors import DamagedError, FileError, NoMessageError
 from underpaint.models.model import Model, shipped_models
 from underpaint.photos.photo import Photo, Pixels
@@ -34,17 +34,15 @@ def erase_header(photo: Photo) -> None:
         ]
 
 
-def extract(
-    stego: Photo, password: str | None, own: Model | None, progress: Progress
-) -> bytes | None:
+def extract(stego: Photo, opener: Opener, own: Model | None, progress: Progress) -> bytes | None:
     """The payload, or None if there is no header."""
     place_key = own.fingerprint if own else PUBLIC
     if (located := find(stego, place_key)) is None:
         return None
     view, sealed = located
-    key = Key(password, sealed[:SALT_BYTES])
+    key = Key(opener, sealed[:SALT_BYTES])
     if (header := Header.opened(sealed, key)) is None:
-        raise NoMessageError.for_key(password)
+        raise NoMessageError.for_key(opener)
 
     models = [own] if own else shipped_models()
     found = next((model for model in models if model.fingerprint.startswith(header.model)), None)

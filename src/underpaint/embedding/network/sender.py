@@ -17,9 +17,9 @@ from underpaint.embedding.network.trial import Draw, Trial, bare_photo, run_tria
 from underpaint.envelope.keys import TAG_BYTES, Key
 from underpaint.errors import UsageError
 from underpaint.models.model import Model
+from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import psnr
-from underpaint.photos.writing import Format
 from underpaint.progress import Progress, silent
 
 _CAUTIONS = (1.0, 1.25, 1.7, 3.0)

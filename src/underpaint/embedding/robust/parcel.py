@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 
 from underpaint.embedding.robust.slots import SIZES
-from underpaint.envelope.keys import SALT_BYTES, TAG_BYTES, Key
+from underpaint.envelope.keys import SALT_BYTES, TAG_BYTES, Key, Opener
 
 _END = b"\x80"
 _OVERHEAD = SALT_BYTES + len(_END) + TAG_BYTES
@@ -22,7 +22,7 @@ def wrapped(payload: bytes, key: Key) -> bytes | None:
     return key.salt + key.seal("robust", payload + _END + padding)
 
 
-def unwrapped(parcel: bytes, password: str | None) -> bytes | None:
-    """None if the password is wrong."""
-    padded = Key(password, parcel[:SALT_BYTES]).open("robust", parcel[SALT_BYTES:])
+def unwrapped(parcel: bytes, opener: Opener) -> bytes | None:
+    """None if the key is wrong."""
+    padded = Key(opener, parcel[:SALT_BYTES]).open("robust", parcel[SALT_BYTES:])
     return None if padded is None else padded.rpartition(_END)[0]

@@ -12,6 +12,7 @@ from underpaint.embedding.robust.alignment import View
 from underpaint.embedding.robust.borders import inner_boxes
 from underpaint.embedding.robust.frame import Frame
 from underpaint.embedding.robust.slots import PUBLIC, Slots
+from underpaint.envelope.keys import Opener
 from underpaint.errors import DamagedError, NoMessageError
 from underpaint.models.model import Model, shipped_robust_model
 from underpaint.photos.photo import Photo
@@ -25,14 +26,14 @@ _CERTAIN = 9.0
 """Standard deviations. The best of a hundred million wrong placings comes to under 7."""
 
 
-def extract(stego: Photo, password: str | None, own: Model | None) -> bytes | None:
+def extract(stego: Photo, opener: Opener, own: Model | None) -> bytes | None:
     """The payload, or None if the photo has no pilots."""
     seen = False
     for view in views(stego, own):
         if (found := view.slots.decoded(llrs(view, own))) is None:
             seen |= view.evidence() >= _CERTAIN
-        elif (payload := parcel.unwrapped(found, password)) is None:
-            raise NoMessageError.for_key(password)
+        elif (payload := parcel.unwrapped(found, opener)) is None:
+            raise NoMessageError.for_key(opener)
         else:
             return payload
     if seen:
@@ -61,8 +62,9 @@ def views(photo: Photo, own: Model | None) -> Iterator[View]:
         if view.evidence() >= _WORTH_TRYING:
             yield view
     yield from _searched(whole)
-    for box in inner_boxes(brightness):
-        yield from _searched(list(_turned(brightness.crop(box), own)))
+    for left, top, right, bottom in inner_boxes(brightness):
+        inner = Image.fromarray(np.asarray(brightness)[top:bottom, left:right])
+        yield from _searched(list(_turned(inner, own)))
 
 
 def llrs(view: View, own: Model | None, strengths: tuple[float, ...] = STRENGTHS) -> ldpc.Llrs:

@@ -17,11 +17,11 @@ from underpaint.embedding.robust.slots import SIZES
 from underpaint.envelope.keys import Key
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import Model, shipped_robust_model
-from underpaint.photos.jpeg.compression import SETTINGS, check_compressible, compressions
+from underpaint.photos.formats import Format
+from underpaint.photos.jpeg.compression import SETTINGS, compressions
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
 from underpaint.photos.services import HARSHEST
-from underpaint.photos.writing import Format
 from underpaint.progress import Progress
 
 MARGIN = 1.25
@@ -50,7 +50,7 @@ class RobustMethod:
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
         if (frame := Frame.of(_size(cover))) is None:
             return 0
-        rehearsal = self._rehearsal(cover, frame)
+        rehearsal = Rehearsal(cover, frame, self.own)
         sample = np.random.default_rng(0).bytes(SIZES[len(SIZES) // 2])
         signs = rehearsal.slots.signs(sample)
         # A little under the floor, so that another message is within it at the same strength.
@@ -65,7 +65,7 @@ class RobustMethod:
         frame, data = Frame.of(_size(cover)), parcel.wrapped(payload, key)
         if not (frame and data and receiver.slots_of(frame, self.own).fits(len(data))):
             return None
-        rehearsal = self._rehearsal(cover, frame)
+        rehearsal = Rehearsal(cover, frame, self.own)
         signs, wanted = rehearsal.slots.signs(data), RESERVE * len(data)
         for goal in (wanted, 2 * wanted, math.inf):
             for stego, psnr in self._stegos(cover, rehearsal, signs, goal, min_psnr, progress):
@@ -76,11 +76,6 @@ class RobustMethod:
                 if decoded:
                     return Embedding(stego, psnr, (self.own or shipped_robust_model()).name)
         return None
-
-    def _rehearsal(self, cover: Photo, frame: Frame) -> Rehearsal:
-        if self.format == "jpg":
-            check_compressible(cover)
-        return Rehearsal(cover, frame, self.own)
 
     def _stegos(
         self,

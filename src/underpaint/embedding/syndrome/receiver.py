@@ -16,15 +16,15 @@ from underpaint.embedding.syndrome.layout import (
     masked,
 )
 from underpaint.embedding.syndrome.lsb import LsbBody
-from underpaint.envelope.keys import SALT_BYTES, Key
+from underpaint.envelope.keys import SALT_BYTES, Key, Opener
 from underpaint.errors import DamagedError, FileError
 from underpaint.photos.photo import Photo
 
 
-def extract(stego: Photo, password: str | None) -> bytes | None:
+def extract(stego: Photo, opener: Opener) -> bytes | None:
     """The payload, or None: there is no telling a wrong key from a photo with no message."""
     values = values_of(stego)
-    if (key := _key(values, password)) is None or (sealed := _sealed(values, key)) is None:
+    if (key := _key(values, opener)) is None or (sealed := _sealed(values, key)) is None:
         return None
     if (payload := key.open("body", sealed)) is None:
         raise DamagedError(
@@ -46,10 +46,10 @@ def holds(values: Values, key: Key, sealed: bytes) -> bool:
     return found is not None and found.salt == key.salt and _sealed(values, key) == sealed
 
 
-def _key(values: Values, password: str | None) -> Key | None:
+def _key(values: Values, opener: Opener) -> Key | None:
     if (layout := Layout(len(values))).own_samples <= 0:
         return None
-    return Key(password, _parities(values, layout.salt(), SALT_BYTES))
+    return Key(opener, _parities(values, layout.salt(), SALT_BYTES))
 
 
 def _header(values: Values, key: Key) -> tuple[KeyedLayout, Header | None]:

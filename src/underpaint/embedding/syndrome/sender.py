@@ -32,10 +32,9 @@ from underpaint.embedding.syndrome.layout import (
 )
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.envelope.keys import SALT_BYTES, TAG_BYTES, Key
+from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
-from underpaint.photos.reading import as_saved
-from underpaint.photos.writing import Format
 from underpaint.progress import Progress
 
 Kind = TypeVar("Kind", PixelCanvas, JpegCanvas)
@@ -102,7 +101,7 @@ class SyndromeMethod(Generic[Kind]):
             progress("Reading it back", 0, 1)
             stego = canvas.photo(values)
             quality = psnr_of(mse_between(cover, stego))
-            if quality >= min_psnr and receiver.holds(values_of(as_saved(stego)), key, sealed):
+            if quality >= min_psnr and receiver.holds(values_of(stego.as_saved()), key, sealed):
                 signs = _strain(body.pricing, values), canvas.crowding(values)
                 return Embedding(stego, quality, self.name, *signs, canvas.own_coefficients)
             if quality < min_psnr - _FAR_DECIBELS:

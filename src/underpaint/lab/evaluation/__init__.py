@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from underpaint import parallel
+from underpaint.batch.workers import Workers
 from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath
+from underpaint.journal import Journal
 from underpaint.lab.evaluation.bench import Bench, Sheet
-from underpaint.lab.evaluation.journal import Journal
+from underpaint.lab.evaluation.remote import Order, sheets_from
 from underpaint.lab.evaluation.statistics import inception_score, mean_of
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
 from underpaint.lab.records import Detection, Evaluation, Example, Result, Row
@@ -39,6 +41,7 @@ def evaluate(
     steganalysis: Steganalysis | None = None,
     training: Sequence[StrPath] = (),
     journal: StrPath | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
     notify: Notify = quiet,
 ) -> Evaluation:
@@ -47,24 +50,35 @@ def evaluate(
     ``limit`` takes only the first photos, by name. With a ``journal`` file, the same call resumes
     after an interruption. ``notify`` is told of each skipped photo. With ``steganalysis``,
     detectors are trained against each subject: on the folders ``training``, or else on half of
-    the photos.
+    the photos. With the address of a Dask ``scheduler``, its workers measure all but the first few.
     """
     subjects = list({subject.identity: subject for subject in subjects}.values())
     roots = [Path(folder) for folder in folders]
     paths = some_photos_in(roots)[:limit]
     taught = some_photos_in(map(Path, training)) if training else []
-    kept = Journal(None if journal is None else Path(journal))
+    kept = Journal[Row](None if journal is None else Path(journal))
     if kept.rows:
         notify("Resuming an interrupted evaluation")
     bench = Bench(subjects, crop, vgg, inception, kept)
     # A large photo keeps every core busy by itself, and several at once would fill the memory.
-    alone = min(TIMED_PHOTOS, len(paths)) if 0 < crop <= _LARGEST_SHARED else len(paths)
+    alone = (
+        min(TIMED_PHOTOS, len(paths)) if scheduler or 0 < crop <= _LARGEST_SHARED else len(paths)
+    )
 
     def measure(index: int) -> Sheet:
         return bench.measure(paths[index], _name(paths[index], roots), timed=index < alone)
 
     sheets: list[Sheet] = []
-    with closing(parallel.each(lambda index: measure(alone + index), len(paths) - alone)) as rest:
+    with ExitStack() as stack:
+        if scheduler:
+            # A model of one's own is a key.
+            secret = any(subject.own for subject in subjects)
+            pool = stack.enter_context(Workers(scheduler=scheduler).pool(len(paths), secret=secret))
+            names = {path: _name(path, roots) for path in paths[alone:]}
+            rest = sheets_from(pool, Order(tuple(subjects), crop, vgg, inception), names, kept)
+        else:
+            rest = parallel.each(lambda index: measure(alone + index), len(paths) - alone)
+        stack.enter_context(closing(rest))
         for sheet in chain(map(measure, range(alone)), rest):
             sheets.append(sheet)
             for cause in sheet.skipped:

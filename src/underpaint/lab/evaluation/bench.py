@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from underpaint.errors import FileError, UsageError
-from underpaint.lab.evaluation.journal import Journal
+from underpaint.journal import Journal
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
 from underpaint.lab.records import Example, Row
 from underpaint.models.card import ROBUST_METHOD
@@ -36,7 +36,7 @@ class Bench:
     """Several threads may measure at once."""
 
     def __init__(
-        self, subjects: list[Subject], crop: int, vgg: bool, inception: bool, journal: Journal
+        self, subjects: list[Subject], crop: int, vgg: bool, inception: bool, journal: Journal[Row]
     ) -> None:
         self._subjects, self._crop, self._journal = subjects, crop, journal
         self._extras = f"{vgg} {inception}"
@@ -47,13 +47,16 @@ class Bench:
             self._perception = perception.Perception(vgg, inception)
         self._torch = threading.Lock()
         self.examples: list[Example | None] = [None] * len(subjects)
+        """Left empty on a worker, which needs none."""
 
-    def measure(self, path: Path, name: str, timed: bool) -> Sheet:
-        """``name`` stands for the path in all that is reported."""
+    def measure(self, path: Path | bytes, name: str, timed: bool) -> Sheet:
+        """``name`` stands for the photo in all that is reported."""
         try:
             whole = read_photo(path)
         except FileError as error:
-            return Sheet([str(error).replace(str(path), name)])
+            return Sheet(
+                [str(error).replace(str(path) if isinstance(path, Path) else "the photo", name, 1)]
+            )
         [cover] = crops(whole, self._crop)
         digest = hashlib.sha256(f"{cover.pixels.shape} {cover.stored_as_rgb}".encode())
         for samples in (cover.pixels, cover.visible):
@@ -69,7 +72,7 @@ class Bench:
             [cover] = crops(whole, self._crop, keep_jpeg=kept)
             key += hashlib.sha256(cover.jpeg).hexdigest() if cover.jpeg else ""
             try:
-                if self.examples[index] is None:
+                if self.examples and self.examples[index] is None:
                     # This also loads the networks and the decoder, outside the timed runs.
                     self.examples[index] = _example(subject, name, cover, seed)
                 if key not in journal.rows:

@@ -5,26 +5,33 @@ import io
 import math
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 from scipy import fft, special
 
-from underpaint import api
 from underpaint.codes.ldpc import Bits
+from underpaint.cover import check_floor
 from underpaint.embedding import extraction, registry
 from underpaint.embedding.method import Embedding, Method
 from underpaint.embedding.network.sender import NetworkMethod
 from underpaint.embedding.network.trial import Draw, Trial
 from underpaint.envelope.keys import SALT_BYTES, Key
-from underpaint.envelope.message import Message, pack, unpack
+from underpaint.envelope.message import ANY_NAME, Message, pack, unpack
 from underpaint.errors import DamagedError, NoMessageError, UsageError
-from underpaint.files import StrPath, explained
 from underpaint.lab.bands import BANDS
 from underpaint.lab.records import Row
-from underpaint.models.model import Model, shipped_cost_model, shipped_models, shipped_robust_model
+from underpaint.limits import MIN_PSNR
+from underpaint.models.model import (
+    Model,
+    ModelSource,
+    own_model,
+    shipped_cost_model,
+    shipped_models,
+    shipped_robust_model,
+)
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, psnr_of, ssim
 from underpaint.photos.reading import read_photo
@@ -48,16 +55,22 @@ class Subject:
     """
 
     method: str | None = None
-    model: StrPath | None = None
+    model: ModelSource | None = None
     min_psnr: float | None = None
     ones: float | Literal["varied"] = 0.5
     bpp: float | None = None
     size: int | None = None
     services: tuple[str, ...] = ()
 
+    def __reduce__(self) -> tuple[type["Subject"], tuple[object, ...]]:
+        """A worker gets the model itself, and loads its own copy of the shipped ones."""
+        return Subject, tuple(
+            self.own if f.name == "model" else getattr(self, f.name) for f in fields(self)
+        )
+
     @cached_property
     def own(self) -> Model | None:
-        return None if self.model is None else Model(self.model)
+        return own_model(self.model)
 
     @cached_property
     def chosen(self) -> Method:
@@ -66,7 +79,7 @@ class Subject:
     @property
     def floor(self) -> float | None:
         unbound = self.own is not None and self._bare is not None
-        return api.MIN_PSNR if self.min_psnr is None and not unbound else self.min_psnr
+        return MIN_PSNR if self.min_psnr is None and not unbound else self.min_psnr
 
     @property
     def label(self) -> str:
@@ -79,15 +92,14 @@ class Subject:
     @cached_property
     def identity(self) -> str:
         """Equal for subjects that give the same figures, wherever the model lies."""
-        api.check_floor(self.floor or 0)
+        check_floor(self.floor or 0)
         if not 0 <= (self.bpp or 0) <= 24 or (self.size or 0) < 0:
             raise UsageError("a message must have from 0 to 24 bits per pixel, and 0 bytes or more")
         name, digest = self.chosen.name, hashlib.sha256()
         digest.update(repr([service_named(each).name for each in self.services]).encode())
         shipped = [*shipped_models(), shipped_cost_model(), shipped_robust_model()]
         for model in [self.own] if self.own else shipped:
-            with explained("read", model.path):
-                digest.update(model.path.read_bytes())
+            digest.update(model.content())
         return f"{name} {digest.hexdigest()} {self.floor} {self.ones} {self.bpp} {self.size}"
 
     def untouched(self, cover: Photo) -> Photo:
@@ -125,7 +137,7 @@ class Subject:
             pair, row["model"] = (trial.cover, trial.stego), trial.model.name
             # A real message is encrypted, so its bits are never biased.
             row["measures"] = _bare(trial) | (_NOTHING if self.ones == 0.5 else {})
-            data, start = rng.bytes(max(0, filling.capacity - api.ANY_NAME)), time.perf_counter()
+            data, start = rng.bytes(max(0, filling.capacity - ANY_NAME)), time.perf_counter()
             if (
                 self.ones == 0.5
                 and data
@@ -157,9 +169,7 @@ class Subject:
             return rng.bytes(self.size)
         if self.bpp is not None:
             return rng.bytes(round(self.bpp * cover.pixels[..., 0].size / 8))
-        return rng.bytes(
-            max(0, self.chosen.capacity(cover, self.floor or 0, silent) - api.ANY_NAME)
-        )
+        return rng.bytes(max(0, self.chosen.capacity(cover, self.floor or 0, silent) - ANY_NAME))
 
     def _embedded(self, cover: Photo, data: bytes, rng: np.random.Generator) -> Embedding | None:
         key = Key(None, rng.bytes(SALT_BYTES))
@@ -172,7 +182,7 @@ class Subject:
         write_photo(done.photo, file := io.BytesIO())
         hidden = time.perf_counter()
         # Not `api.reveal`, which would load a user's model afresh for every photo.
-        payload = extraction.extract(read_photo(file.getvalue()), None, self.own, silent)
+        payload = extraction.extract(read_photo(file.getvalue()), [None], self.own, silent)
         if unpack(payload).data != data:
             raise DamagedError(f"{self.label} gave back other bytes than it was given")
         revealed = time.perf_counter()
@@ -188,7 +198,9 @@ class Subject:
     def _survives(self, done: Embedding, data: bytes, service: str) -> float:
         received = service_named(service).send(done.photo)
         try:
-            return float(unpack(extraction.extract(received, None, self.own, silent)).data == data)
+            return float(
+                unpack(extraction.extract(received, [None], self.own, silent)).data == data
+            )
         except (DamagedError, NoMessageError):
             return 0
 

@@ -99,7 +99,7 @@ class Extractor(nn.Module):
         on_lattice = -torch.cos(2 * phase)
         own = [on_lattice, torch.cos(phase), 2 * torch.tanh(2 * size) - 1, torch.log(size + 0.5)]
         wave, step = self.net(stego, on_lattice, own)
-        return 3 * (wave * torch.sin(phase) + step * torch.tanh(16 * periods) * torch.exp(-size))
+        return 3 * torch.add(wave * phase.sin(), step * torch.tanh(16 * periods) * torch.exp(-size))
 
 
 class Coders(nn.Module):

@@ -1,6 +1,5 @@
 """A photo as a JPEG that can be rewritten: its own file, or one made from its pixels."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from underpaint.photos.jpeg.compression import compressions
 from underpaint.photos.jpeg.privacy import MPF, Scrubber
 from underpaint.photos.jpeg.segments import Segment
 from underpaint.photos.metadata import orientation
+from underpaint.photos.opening import opened
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of
 from underpaint.photos.reading import read_photo
@@ -68,8 +68,8 @@ def _turned_alike(before: list[Segment], after: list[Segment]) -> list[Segment]:
     def turn(parts: list[Segment]) -> int:
         headers = [part._replace(scan=b"") for part in parts if not part.body.startswith(MPF)]
         try:
-            return orientation(Image.open(io.BytesIO(segments.joined(headers))))
-        except OSError as error:
+            return orientation(opened(segments.joined(headers)))
+        except (OSError, SyntaxError) as error:
             raise ValueError("its headers are malformed") from error
 
     if (wanted := turn(before)) == turn(after):

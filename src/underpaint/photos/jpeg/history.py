@@ -4,7 +4,6 @@ import io
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
 from underpaint.photos.jpeg.coefficients import DCT, Coefficients
@@ -41,8 +40,7 @@ def was_jpeg(photo: Photo) -> bool:
 
 def finest_quality(jpeg: bytes) -> bool:
     """Whether its brightness has steps of 2 at most, as at quality 99 and 100."""
-    with Image.open(io.BytesIO(jpeg)) as image:
-        assert isinstance(image, JpegImageFile)
+    with JpegImageFile(io.BytesIO(jpeg)) as image:
         return min(map(max, image.quantization.values())) <= 2
 
 

@@ -1,18 +1,21 @@
-"""The file from which an interrupted evaluation resumes: a line of JSON for each finished row."""
+"""The file from which interrupted work resumes: a line of JSON for each finished row."""
 
 import json
+import os
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from underpaint.errors import FileError
 from underpaint.files import explained
-from underpaint.lab.records import Row
 
-_FIRST_LINE = b"underpaint evaluation journal 1\n"
+_FIRST_LINE = b"underpaint journal 1\n"
+
+Row = TypeVar("Row")
 
 
-class Journal:
+class Journal(Generic[Row]):
     """A row's key names all that decides it, so rows from other settings go unused."""
 
     def __init__(self, path: Path | None) -> None:
@@ -31,7 +34,15 @@ class Journal:
     def add(self, key: str, row: Row) -> None:
         self.rows[key] = row
         if self._path is not None:
-            with self._lock, explained("write", self._path), open(self._path, "ab") as file:
+            with (
+                self._lock,
+                explained("write", self._path),
+                open(self._path, "ab", opener=_private) as file,
+            ):
                 file.write(
                     (b"\n" if file.tell() else _FIRST_LINE) + json.dumps({key: row}).encode()
                 )
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
