@@ -23,7 +23,7 @@ install-check: .venv/.dev
 
 # These three need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
 bench: .venv/.dev
-	for name in capacity coding damage detect peers robust round_trips security speed; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in capacity coding damage detect peers robust round_trips scale security speed; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 models: $(SHIPPED)
 

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import underpaint
+from underpaint import cli
 
 COMMAND = [sys.executable, "-m", "underpaint"]
 
@@ -189,7 +190,7 @@ def test_a_short_write_to_standard_output_is_a_failure(run, rng):
     assert subprocess.call(["sh", "-c", script, "sh", *COMMAND]) == 6
 
 
-COMMANDS = ["hide", "reveal", "capacity", "compare", "methods", "keygen", "serve", "detect", "train", "evaluate", "study"]
+COMMANDS = sorted(cli.underpaint.commands)
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -36,7 +36,7 @@ def test_mipod(plane):
 
 def test_mipods_chances_of_a_change(grey):
     canvas = PixelCanvas(read_photo(grey[:180, :180]))
-    pricing = Pricing(canvas, canvas.levels(mipod.information), least_power)
+    pricing = Pricing(canvas, mipod.information, least_power)
     (theirs, _), _ = conseal.mipod.probability(grey[:180, :180], 0.4)
     np.testing.assert_allclose(
         pricing.tariff(0.4).chances[pricing.levels], theirs.ravel(), atol=2e-3
@@ -56,7 +56,7 @@ def test_acmp_gathers_the_colours_changes_into_the_same_pixels(colour):
     canvas = PixelCanvas(read_photo(colour))
 
     def together(amplified):
-        tariff = Pricing(canvas, canvas.levels(hill.costs), amplified=amplified).tariff(1 / 3)
+        tariff = Pricing(canvas, hill.costs, amplified=amplified).tariff(1 / 3)
         costs = tariff.nats[tariff.index(np.arange(colour.size)), None].repeat(2, 1)
         return (
             simulator.optimal_chances(costs, colour.size / 3).sum(1).reshape(-1, 3).prod(1).mean()

@@ -63,7 +63,7 @@ def with_segment(file, marker, body):
 def test_a_file_is_written_back_byte_for_byte(colour, kind, mode, height, width):
     file = jpeg(Image.fromarray(colour[:height, :width]).convert(mode), **kind)
     read = opened(file)
-    assert segments.joined(read.with_real(read.real).written()) == file
+    assert segments.joined(read.moved(0 * read.real).written()) == file
 
 
 def test_so_are_files_from_cameras_and_editors(outside):

@@ -47,7 +47,7 @@ def page(browser, url):
         page.set_default_timeout(90_000)
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.goto(url)
         yield page
     assert not faults

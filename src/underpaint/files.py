@@ -18,6 +18,8 @@ _PIECE_BYTES = 1 << 20
 @contextmanager
 def explained(action: str, path: object) -> Iterator[None]:
     """Turn the system's refusal into a FileError that names the file."""
+    if "\0" in str(path):
+        raise FileError(f"cannot {action} {path!r}: no path has a zero byte")
     try:
         yield
     except OSError as error:

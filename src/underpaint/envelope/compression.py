@@ -1,5 +1,6 @@
 """Compression, where it helps."""
 
+import io
 import lzma
 import zlib
 from enum import IntEnum
@@ -8,6 +9,7 @@ _LZMA = ({"id": lzma.FILTER_LZMA2, "preset": 6, "dict_size": 1 << 22},)
 _LZMA_UP_TO = 4 << 20
 """Beyond this LZMA would take longer than hiding does."""
 _PROBES, _PROBE_BYTES = 128, 8192
+_PIECE_BYTES = 32 << 20
 
 
 class Compression(IntEnum):
@@ -37,12 +39,16 @@ def expand(compression: Compression, packed: bytes, limit: int) -> bytes:
         if compression == Compression.DEFLATE
         else lzma.LZMADecompressor(lzma.FORMAT_RAW, filters=_LZMA)
     )
+    data = io.BytesIO()
     try:
-        data = stream.decompress(packed, limit + 1)
+        # In pieces, since one call would hold its output twice over.
+        while not stream.eof and (piece := stream.decompress(packed, _PIECE_BYTES)):
+            packed = getattr(stream, "unconsumed_tail", b"")
+            if data.tell() + len(piece) > limit:
+                raise ValueError(f"it expands past the limit of {limit:,} bytes")
+            data.write(piece)
     except (zlib.error, lzma.LZMAError) as error:
         raise ValueError("its compressed data is malformed") from error
-    if len(data) > limit:
-        raise ValueError(f"it expands past the limit of {limit:,} bytes")
     if not stream.eof:
         raise ValueError("its compressed data is cut short")
-    return data
+    return data.getvalue()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from underpaint.errors import UsageError
-from underpaint.files import StrPath, explained
+from underpaint.files import StrPath, read_bytes
 from underpaint.lab import plugins
 from underpaint.models.card import COST_METHOD, MAX_DEPTH, ROBUST_METHOD
 
@@ -18,6 +18,7 @@ OWN = "own"
 ALL = "all"
 NOISES = ("identity", "blur", "crop", "dropout", "cropout", "jpeg-mask", "jpeg-drop")
 
+_MAX_RECIPE_BYTES = 1 << 20
 _PLUGGABLE = ("method", "attention", "discriminator")
 
 
@@ -185,9 +186,8 @@ def _keys(source: StrPath, heirs: tuple[Path, ...] = ()) -> dict[str, Any]:
     if not path.exists() and not path.suffix:
         raise UsageError(f"there is no recipe {source}; built in are {', '.join(BUILT_IN)}")
     try:
-        with explained("read", path):
-            keys = tomllib.loads(path.read_text("utf-8-sig"))
-    except ValueError as error:
+        keys = tomllib.loads(read_bytes(path, _MAX_RECIPE_BYTES).decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not TOML in UTF-8: {error}") from error
     known = ["base", *(key.name for key in fields(Recipe))]
     for key in keys:

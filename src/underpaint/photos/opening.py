@@ -1,37 +1,22 @@
-"""From a file's bytes to a Pillow image, by the decoders that photos need and no others.
-
-`Image.open` would also run Ghostscript on a mislabelled file, and its limit on pixels, which is
-under a 200 MP phone's, can be raised only for the whole process.
-"""
+"""From a file's bytes to a Pillow image, by the decoders that photos need and no others."""
 
 import io
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from PIL import (
-    AvifImagePlugin,
-    BmpImagePlugin,
-    GifImagePlugin,
-    Image,
-    JpegImagePlugin,
-    PngImagePlugin,
-    PpmImagePlugin,
-    TiffImagePlugin,
-    WebPImagePlugin,
-)
+from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from underpaint.limits import MAX_PIXELS
 from underpaint.photos.colour import profile_named
 
-_DECODERS = (
-    JpegImagePlugin.JpegImageFile,
-    PngImagePlugin.PngImageFile,
-    WebPImagePlugin.WebPImageFile,
-    AvifImagePlugin.AvifImageFile,
-    TiffImagePlugin.TiffImageFile,
-    BmpImagePlugin.BmpImageFile,
-    GifImagePlugin.GifImageFile,
-    PpmImagePlugin.PpmImageFile,
-)
+# Others would run Ghostscript on a mislabelled file, for one.
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
+_PILLOWS_LIMIT = 89_478_485
+_RAISING = threading.Lock()
+_TOO_LARGE = f"it is past the limit of {MAX_PIXELS:,} pixels"
 _HEIC = re.compile(rb".{4}ftyp(?:.{4}){0,8}?(hei[cxms]|hev[cx])", re.DOTALL)
 _NAMED_SPACE = re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL)
 
@@ -40,24 +25,42 @@ def opened(file: bytes) -> Image.Image:
     """Not yet decoded, if it can be helped. Raises ValueError, or what Pillow's decoders do."""
     if _HEIC.match(file):
         return _heic(file)
-    for decoder in _DECODERS:
-        accept = Image.OPEN[str(decoder.format)][1]
-        if accept and accept(file[:16]) is True:
-            image = decoder(io.BytesIO(file))
+    try:
+        with _pillows_limit_raised():
+            image = Image.open(io.BytesIO(file), formats=_FORMATS)
             check_size(*image.size)
-            if image.format == "AVIF" and (named := _NAMED_SPACE.search(file, 0, 1 << 16)):
-                _name_space(image, named[1][0], named[2][0])
-            return image
-    raise ValueError(
-        "it is not a photo in a known format: JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP, GIF or PNM"
-        if file
-        else "it is empty"
-    )
+            if isinstance(image, TiffImageFile):
+                image.load_prepare()  # It checks the limit once more.
+    except Image.DecompressionBombError as error:
+        raise ValueError(
+            _TOO_LARGE if Image.MAX_IMAGE_PIXELS == _PILLOWS_LIMIT else error
+        ) from error
+    except UnidentifiedImageError as error:
+        known = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP, GIF or PNM"
+        cause = f"it is not a photo in a known format ({known}), or is cut short"
+        raise ValueError(cause if file else "it is empty") from error
+    if image.format == "AVIF" and (named := _NAMED_SPACE.search(file, 0, 1 << 16)):
+        _name_space(image, named[1][0], named[2][0])
+    return image
 
 
 def check_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise ValueError(f"at {width}x{height}, it is past the limit of {MAX_PIXELS:,} pixels")
+        raise ValueError(_TOO_LARGE)
+
+
+@contextmanager
+def _pillows_limit_raised() -> Iterator[None]:
+    """It is under a 200 MP phone's, and one for the whole process. So it is raised only while a
+    header is read, and not if the host program has set its own."""
+    with _RAISING:
+        if raised := Image.MAX_IMAGE_PIXELS == _PILLOWS_LIMIT:
+            Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+        try:
+            yield
+        finally:
+            if raised:
+                Image.MAX_IMAGE_PIXELS = _PILLOWS_LIMIT
 
 
 def _heic(file: bytes) -> Image.Image:

@@ -12,6 +12,8 @@ from underpaint.errors import UsageError
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
 
+_BAND = 64
+
 
 @dataclass(frozen=True)
 class Service:
@@ -22,8 +24,9 @@ class Service:
 
     def send(self, photo: Photo) -> Photo:
         """What the receiver gets: shrunk if it is large, as a JPEG with no metadata."""
-        image = flattened(photo)
-        return read_photo(self.file(image, self.scale(max(image.size))))
+        height, width, _ = photo.pixels.shape
+        size = shrunk_size((width, height), self.scale(max(width, height)))
+        return read_photo(self.file(flattened(photo, width=size[0]), size))
 
     def scale(self, longest: float) -> float:
         return min(1, self.longest / longest)
@@ -31,12 +34,10 @@ class Service:
     def file(
         self,
         image: Image.Image,
-        scale: float,
+        size: tuple[int, int],
         resampler: Image.Resampling = Image.Resampling.BICUBIC,
     ) -> bytes:
-        """``image`` may be a part of a photo, and ``scale`` is by what that photo shrinks."""
-        width, height = (max(1, round(side * scale)) for side in image.size)
-        image = image.resize((width, height), resampler)
+        image = image.resize(size, resampler)
         if self.filter:
             image = image.filter(self.filter)
         image.save(file := io.BytesIO(), "jpeg", quality=self.quality, subsampling="4:2:0")
@@ -64,11 +65,22 @@ def service_named(name: str) -> Service:
     return SERVICES[name]
 
 
-def flattened(photo: Photo) -> Image.Image:
-    """Grey or RGB, with white behind what is transparent."""
-    image = Image.fromarray(photo.pixels[..., 0] if photo.channels == 1 else photo.pixels)
-    if photo.alpha is not None:
-        image = Image.composite(
-            image, Image.new(image.mode, image.size, "white"), Image.fromarray(photo.alpha)
-        )
-    return image
+def shrunk_size(size: tuple[int, int], scale: float) -> tuple[int, int]:
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def flattened(photo: Photo, *, grey: bool = False, width: int | None = None) -> Image.Image:
+    """With white behind what is transparent, and narrowed to ``width`` as bicubic resizing begins.
+
+    It goes band by band, so that a large photo is never held twice.
+    """
+    height, own_width, _ = photo.pixels.shape
+    whole = Image.new("L" if grey or photo.channels == 1 else "RGB", (width or own_width, height))
+    for top in range(0, height, _BAND):
+        rows = photo.pixels[top : top + _BAND]
+        band = Image.fromarray(rows[..., 0] if photo.channels == 1 else rows)
+        if photo.alpha is not None:
+            alpha = Image.fromarray(photo.alpha[top : top + _BAND])
+            band = Image.composite(band, Image.new(band.mode, band.size, "white"), alpha)
+        whole.paste(band.convert(whole.mode).resize((whole.width, band.height)), (0, top))
+    return whole

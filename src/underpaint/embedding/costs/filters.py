@@ -1,14 +1,18 @@
 """Filters over planes of floats, and the banding that keeps them in the cache and on every core."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from underpaint import parallel
 from underpaint.compiled import kernel
+from underpaint.embedding.costs.levels import Levels, store
 
 Plane = NDArray[np.float32]
+Target = Levels | None
+"""Where a plane's costs go. With none they are returned as floats, which take twice the memory."""
 
 _BAND = 128
 
@@ -56,16 +60,16 @@ def mean(plane: Plane, side: int) -> Plane:
 
 
 def in_bands(
-    plane: NDArray[np.generic], reach: int, work: Callable[[Plane], Plane], band: int = _BAND
-) -> Plane:
+    plane: NDArray[np.generic], reach: int, work: Callable[[Plane], Plane], out: Target
+) -> NDArray[Any]:
     """``work`` on the plane mirrored outward by ``reach``, which it must take off again."""
-    out = np.empty(plane.shape, np.float32)
+    out, band = np.empty(plane.shape, np.float32) if out is None else out, _BAND
 
     def one(index: int) -> None:
         top, bottom = index * band - reach, min((index + 1) * band, len(plane)) + reach
         beyond = (max(0, -top), max(0, bottom - len(plane)))
         rows = np.pad(plane[max(0, top) : bottom], (beyond, (reach, reach)), "symmetric")
-        out[index * band :][:band] = work(np.ascontiguousarray(rows, np.float32))
+        store(work(np.ascontiguousarray(rows, np.float32)), out[index * band :][:band])
 
     list(parallel.each(one, -(-len(plane) // band)))
     return out

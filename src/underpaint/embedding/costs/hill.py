@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from underpaint.embedding.costs.filters import Plane, filtered, in_bands, mean
+from underpaint.embedding.costs.filters import Plane, Target, filtered, in_bands, mean
 from underpaint.photos.photo import Pixels
 
 _SECOND_DIFFERENCE = np.array([0.5, -1, 0.5])
@@ -10,8 +10,8 @@ _SECOND_DIFFERENCE = np.array([0.5, -1, 0.5])
 _FLAT = np.finfo(np.float32).eps
 
 
-def costs(plane: Pixels) -> Plane:
-    return in_bands(plane, 1 + 1 + 7, _costs)
+def costs(plane: Pixels, out: Target = None) -> Plane:
+    return in_bands(plane, 1 + 1 + 7, _costs, out)
 
 
 def _costs(band: Plane) -> Plane:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.compiled import kernel
-from underpaint.embedding.costs.filters import Plane, across, in_bands, mean
+from underpaint.embedding.costs.filters import Plane, Target, across, in_bands, mean
 from underpaint.photos.photo import Pixels
 
 _SIDE = 9
@@ -17,9 +17,9 @@ _LEFT_OVER = _SIDE * (_SIDE - 1) // 2
 _LEAST_VARIANCE = 0.01
 
 
-def information(plane: Pixels) -> Plane:
+def information(plane: Pixels, out: Target = None) -> Plane:
     """Fisher's, about a change: 1 / variance², smoothed."""
-    return in_bands(_wiener_residual(plane), _SIDE // 2 + 3, _information)
+    return in_bands(_wiener_residual(plane), _SIDE // 2 + 3, _information, out)
 
 
 def _information(residual: Plane) -> Plane:

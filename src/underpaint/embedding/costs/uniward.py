@@ -32,7 +32,7 @@ _IMPACTS = np.abs(_IMPACTS).astype(np.float32)
 
 def costs(samples: Plane, steps: NDArray[np.int64]) -> Plane:
     """From a decoded component in whole blocks, as (rows, columns, 8, 8)."""
-    found = in_bands(samples, _REACH, lambda band: _costs(band, steps.astype(np.float32)))
+    found = in_bands(samples, _REACH, lambda band: _costs(band, steps.astype(np.float32)), None)
     return found.reshape(len(samples) // 8, -1, 8, 8)
 
 

@@ -1,11 +1,14 @@
 """UT-GAN's costs, from the chances of a change that its generator gives."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from underpaint import parallel
-from underpaint.embedding.costs.filters import Plane
+from underpaint.embedding.costs.filters import Plane, Target
+from underpaint.embedding.costs.levels import store
 from underpaint.models.model import COST_MULTIPLE, Model
 from underpaint.photos.photo import Pixels
 
@@ -14,8 +17,8 @@ _MARGIN = 32
 _LEAST_CHANCE = 1e-6
 
 
-def costs(model: Model, plane: Pixels) -> Plane:
-    found = np.empty(plane.shape, np.float32)
+def costs(model: Model, plane: Pixels, out: Target = None) -> Plane:
+    found: NDArray[Any] = np.empty(plane.shape, np.float32) if out is None else out
     pieces = list(product(*map(_spans, plane.shape)))
 
     def one(index: int) -> None:
@@ -23,7 +26,7 @@ def costs(model: Model, plane: Pixels) -> Plane:
         window = plane[seen]
         padded = np.pad(window, [(0, -size % COST_MULTIPLE) for size in window.shape], "symmetric")
         chance = model.chances(padded[None, None].astype(np.float32))[0, 0][kept]
-        found[placed] = np.log(2 / chance.clip(_LEAST_CHANCE, 0.5) - 2)
+        store(np.log(2 / chance.clip(_LEAST_CHANCE, 0.5) - 2), found[placed])
 
     list(parallel.each(one, len(pieces)))
     return found

@@ -1,6 +1,7 @@
 """Running a robust model over a frame's cells."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -23,20 +24,18 @@ def conditioned(cells: Floats, *conditions: float) -> Floats:
 
 def changes(model: Model, cells: Floats, signs: Floats, strength: float, scale: float) -> Floats:
     """What to add to each carrier. ``strength`` is from 0 to 1."""
-    tiles = model.move(_tiled(conditioned(cells, strength, scale)), _tiled(signs))
-    return _joined(tiles, cells.shape[1])
+    return _by_tile(model.move, conditioned(cells, strength, scale), signs)
 
 
 def llrs(model: Model, cells: Floats, strength: float) -> Floats:
-    return _joined(model.extract(_tiled(conditioned(cells, strength))), cells.shape[1])
+    return _by_tile(model.extract, conditioned(cells, strength))
 
 
-def _tiled(planes: Floats) -> Floats:
-    count, rows, columns = planes.shape
-    split = planes.reshape(count, rows // TILE, TILE, columns // TILE, TILE)
-    return split.transpose(1, 3, 0, 2, 4).reshape(-1, count, TILE, TILE)
-
-
-def _joined(tiles: Floats, rows: int) -> Floats:
-    split = tiles.reshape(rows // TILE, -1, *tiles.shape[1:])
-    return split.transpose(2, 0, 3, 1, 4).reshape(tiles.shape[1], rows, -1)
+def _by_tile(network: Callable[..., Floats], *inputs: Floats) -> Floats:
+    """A row of tiles at a time, whose features stay in the cache."""
+    rows = []
+    for top in range(0, inputs[0].shape[1], TILE):
+        strips = [planes[:, top : top + TILE] for planes in inputs]
+        tiles = [np.stack(np.split(strip, strip.shape[2] // TILE, axis=2)) for strip in strips]
+        rows.append(np.concatenate(network(*tiles), axis=2))
+    return np.concatenate(rows, axis=1)

@@ -55,7 +55,7 @@ def slots_of(frame: Frame, own: Model | None) -> Slots:
 
 def views(photo: Photo, own: Model | None) -> Iterator[View]:
     """Those in which pilots show, the cheapest to find first."""
-    brightness = flattened(photo).convert("L")
+    brightness = flattened(photo, grey=True)
     whole = []
     for view in _turned(brightness, own):
         whole.append(view)

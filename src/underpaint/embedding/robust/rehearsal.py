@@ -13,7 +13,7 @@ from underpaint.embedding.robust.frame import Frame
 from underpaint.models.model import Model, shipped_robust_model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between
-from underpaint.photos.services import HARSHEST, flattened
+from underpaint.photos.services import HARSHEST, flattened, shrunk_size
 from underpaint.progress import Progress
 
 _USUAL = 0.3
@@ -26,8 +26,8 @@ _FINDABLE = 12.0
 class Rehearsal:
     def __init__(self, cover: Photo, frame: Frame, own: Model | None) -> None:
         self.slots, self._frame, self._own = receiver.slots_of(frame, own), frame, own
-        image = flattened(cover)
-        self._cells = bands.described(frame.plane(image.convert("L")))
+        image = flattened(cover, grey=True)
+        self._cells = bands.described(frame.plane(image))
         self._scale = networks.scale_of(frame, image.size, max(image.size))
         shrink = max(service.scale(max(image.size)) for service in HARSHEST)
         self._small = cover if shrink == 1 else _shrunk(cover, shrink)
@@ -65,7 +65,7 @@ class Rehearsal:
         nearest = min(receiver.STRENGTHS, key=lambda each: abs(each - strength))
 
         def passes(index: int) -> bool:
-            received = flattened(HARSHEST[index].send(stego)).convert("L")
+            received = flattened(HARSHEST[index].send(stego), grey=True)
             view = View(self.slots, self._frame.plane(received))
             if view.findability() < _FINDABLE:
                 return False
@@ -77,7 +77,7 @@ class Rehearsal:
 def _shrunk(photo: Photo, scale: float) -> Photo:
     def shrunk(samples: np.ndarray) -> np.ndarray:
         image = Image.fromarray(samples.squeeze())
-        size = round(scale * image.width), round(scale * image.height)
+        size = shrunk_size(image.size, scale)
         return np.asarray(image.resize(size, Image.Resampling.BICUBIC))
 
     alpha = None if photo.alpha is None else shrunk(photo.alpha)

@@ -1,12 +1,12 @@
 """The robust method: choose a strength, mark the photo, and send it through the services."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from underpaint import parallel
 from underpaint.embedding.method import Embedding
 from underpaint.embedding.network.receiver import erase_header
 from underpaint.embedding.robust import parcel, receiver
@@ -18,10 +18,11 @@ from underpaint.envelope.keys import Key
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import Model, shipped_robust_model
 from underpaint.photos.formats import Format
-from underpaint.photos.jpeg.compression import SETTINGS, compressions
+from underpaint.photos.jpeg.compression import SETTINGS, Setting, compressed, settings_for
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
-from underpaint.photos.services import HARSHEST
+from underpaint.photos.reading import read_photo
+from underpaint.photos.services import HARSHEST, Service
 from underpaint.progress import Progress
 
 MARGIN = 1.25
@@ -45,7 +46,7 @@ class RobustMethod:
     summary: str = "survives chat apps and social sites, in a JPEG or a PNG: a few kB at most"
 
     def untouched(self, cover: Photo, min_psnr: float) -> Photo:
-        return self._saved(cover, cover.with_pixels(cover.pixels), min_psnr)[0]
+        return self._saved(cover, lambda: cover.with_pixels(cover.pixels), min_psnr)[0]
 
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
         if (frame := Frame.of(_size(cover))) is None:
@@ -89,28 +90,43 @@ class RobustMethod:
         """With room for ``wanted`` bytes if the floor allows, then a little weaker each time."""
         most_mse = mse_of(min_psnr) - _JPEG_MSE * (self.format == "jpg")
         strength = rehearsal.strength(signs, wanted, most_mse, progress)
-        for less in _WEAKER:
-            marked = rehearsal.marked(cover, signs, strength - less)
+
+        def marked(less: float) -> Photo:
+            photo = rehearsal.marked(cover, signs, strength - less)
             if self.format == "png" and cover.jpeg is None:
-                erase_header(marked)
-            stego, psnr = self._saved(cover, marked, min_psnr)
+                erase_header(photo)
+            return photo
+
+        for less in _WEAKER:
+            stego, psnr = self._saved(cover, partial(marked, less), min_psnr)
             if psnr >= min_psnr:
                 yield stego, psnr
+            del stego
 
-    def _saved(self, cover: Photo, marked: Photo, min_psnr: float) -> tuple[Photo, float]:
-        """A JPEG gets the first setting that keeps the floor, or else the best."""
-        for stego in [marked] if self.format == "png" else compressions(marked, _JPEG_SETTINGS):
-            if (psnr := psnr_of(mse_between(cover, stego))) >= min_psnr:
-                break
-        return stego, psnr
+    def _saved(
+        self, cover: Photo, marked: Callable[[], Photo], min_psnr: float
+    ) -> tuple[Photo, float]:
+        """A JPEG gets the first setting that keeps the floor, or else the best.
+
+        The photo is marked anew for each, which is quick, and keeps one copy fewer in memory.
+        """
+
+        def saved(setting: Setting | None) -> tuple[Photo, float]:
+            stego = read_photo(compressed(marked(), setting)) if setting else marked()
+            return replace(stego, path=cover.path), psnr_of(mse_between(cover, stego))
+
+        *others, best = settings_for(cover, _JPEG_SETTINGS) if self.format == "jpg" else [None]
+        return next(filter(lambda each: each[1] >= min_psnr, map(saved, others)), None) or saved(
+            best
+        )
 
     def _sent(
         self, stego: Photo, rehearsal: Rehearsal, signs: Floats, data: bytes | None
     ) -> tuple[float, bool]:
         """The least room, unsent and after each service, and whether ``data`` always came back."""
 
-        def outcome(index: int) -> tuple[float, bool]:
-            received = HARSHEST[index].send(stego) if index < len(HARSHEST) else stego
+        def outcome(service: Service | None) -> tuple[float, bool]:
+            received = service.send(stego) if service else stego
             if (view := next(receiver.views(received, self.own), None)) is None:
                 return 0, False
             if view.slots.frame != rehearsal.slots.frame:
@@ -118,7 +134,8 @@ class RobustMethod:
             llrs = receiver.llrs(view, self.own)
             return view.slots.room(llrs, signs), bool(data) and view.slots.decoded(llrs) == data
 
-        rooms, decoded = zip(*parallel.each(outcome, len(HARSHEST) + 1), strict=True)
+        # One after another, for memory. Reading keeps the cores busy by itself.
+        rooms, decoded = zip(*map(outcome, (None, *HARSHEST)), strict=True)
         return min(rooms), all(decoded)
 
 

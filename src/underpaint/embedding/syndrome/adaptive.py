@@ -8,6 +8,7 @@ import numpy as np
 from underpaint import parallel
 from underpaint.codes import trellis, trits
 from underpaint.embedding.syndrome.canvas import Values
+from underpaint.embedding.syndrome.draft import Draft
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
@@ -38,7 +39,7 @@ class AdaptiveBody:
         return self.pricing.squared_error(8 * size, self.samples(size))
 
     def write(
-        self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
+        self, values: Draft, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int]:
         message, samples = trits.from_bytes(data), _samples(layout.public, len(data))
         blocks, (low, high) = _blocks(samples, len(message)), self.pricing.canvas.limits
@@ -49,7 +50,7 @@ class AdaptiveBody:
         def one(index: int) -> None:
             span, rows = blocks[index]
             places = layout.body(*span)
-            old = values[places].astype(np.int16)
+            old = values[places]
             # At a limit, 2 inward does what 1 outward would. It is the last resort.
             stuck = np.stack([old >= high, old <= low], axis=1)
             prices = np.where(stuck, np.uint16(trellis.DEAREST), table[tariff.index(places), None])

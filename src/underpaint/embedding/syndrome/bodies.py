@@ -3,6 +3,7 @@
 from typing import ClassVar, Protocol
 
 from underpaint.embedding.syndrome.canvas import Values
+from underpaint.embedding.syndrome.draft import Draft
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
@@ -26,7 +27,7 @@ class Body(Protocol):
         """An estimate that is seldom passed."""
 
     def write(
-        self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
+        self, values: Draft, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int] | None:
         """Returns the header's setting and the samples used, or None if they ran out."""
 

@@ -3,24 +3,29 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint.embedding.costs.levels import Levels
 from underpaint.embedding.syndrome.layout import Places
+from underpaint.photos.jpeg.coefficients import Coefficients
 from underpaint.photos.jpeg.cover import JpegCover, read_coefficients
 from underpaint.photos.photo import Photo, Pixels
 
 Sample = TypeVar("Sample", bound=np.generic)
 Values = NDArray[np.uint8] | NDArray[np.int16]
-Levels = NDArray[np.uint16]
-"""Costs, as the top half of their floats: steps of under 1%, and few enough to tabulate."""
+Steps = NDArray[np.int8]
+"""What is added to each value."""
+Costs = Callable[[Any, Levels], object]
+"""Given a colour's plane, or a JPEG component's number, it fills in the levels."""
 
 # What an error in Y, Cb or Cr does to the mean squared error of R, G and B.
 _COLOUR_WEIGHTS = (1.0, 1.09, 0.83)
 _GREY_LEVELS = 10 << 7
 """1,024 times the cost: in a grey area, a change to one colour makes a pixel like no other."""
+_BAND = 128
 _OTHER_WEIGHT = 2.0
 _MOST_ROUNDING_ERROR = 0.6
 
@@ -31,14 +36,6 @@ def values_of(photo: Photo) -> Values:
         return _visible(photo, photo.pixels)
     coefficients = read_coefficients(photo)
     return np.zeros(0, np.int16) if coefficients is None else coefficients.real.ravel()
-
-
-def levels_of(costs: NDArray[np.float32]) -> Levels:
-    return np.asarray(costs).view("<u2")[..., 1::2]
-
-
-def costs_of(levels: Levels) -> NDArray[np.float64]:
-    return (levels.astype(np.uint32) << 16).view(np.float32).astype(np.float64)
 
 
 class PixelCanvas:
@@ -53,28 +50,31 @@ class PixelCanvas:
         self.cover, self.colours = cover.with_pixels(cover.pixels), cover.channels
         self.values: Values = _visible(cover, cover.pixels)
 
-    def levels(self, costs: Callable[[Pixels], NDArray[np.float32]]) -> Levels:
-        levels = np.empty(self.cover.pixels.shape, np.uint16)
+    def levels(self, costs: Costs) -> Levels:
+        pixels = self.cover.pixels
+        levels = np.empty(pixels.shape, np.uint16)
         for colour in range(self.colours):
-            levels[..., colour] = levels_of(costs(self.cover.pixels[..., colour]))
-        if self.colours == 3:
-            grey = _in_grey_areas(self.cover.pixels)
-            for row in np.flatnonzero(grey.any(1)):
-                levels[row, grey[row]] += _GREY_LEVELS
+            costs(pixels[..., colour], levels[..., colour])
+        for top in range(0, len(pixels), _BAND) if self.colours == 3 else ():
+            above = min(top, 1)
+            grey = _in_grey_areas(pixels[top - above : top + _BAND + 1])[above:][:_BAND]
+            if grey.any():
+                levels[top : top + _BAND][grey] += _GREY_LEVELS
         return _visible(self.cover, levels)
 
     def weights(self, places: Places) -> NDArray[np.float64]:
         """The squared error of a change by one."""
         return np.ones(len(places))
 
-    def crowding(self, values: Values) -> float:
+    def crowding(self, changes: int) -> float:
         return 0
 
     def mse(self, squared_error: float) -> float:
         return squared_error / len(self.values)
 
-    def photo(self, values: Values) -> Photo:
-        samples = np.asarray(values, np.uint8)
+    def photo(self, steps: Steps) -> Photo:
+        # As bytes, a negative step wraps round to the same sum.
+        samples = np.asarray(self.values, np.uint8) + steps.view(np.uint8)
         if self.cover.visible is None:
             return self.cover.with_pixels(samples.reshape(self.cover.pixels.shape))
         pixels = self.cover.pixels.copy()
@@ -93,17 +93,25 @@ class JpegCanvas:
 
     def __init__(self, jpeg: JpegCover) -> None:
         self._jpeg, self.own_coefficients = jpeg, jpeg.mse is None
-        self.coefficients = self._jpeg.coefficients
-        self.values: Values = self.coefficients.real.ravel()
+
+    @property
+    def coefficients(self) -> Coefficients:
+        return self._jpeg.coefficients
+
+    @property
+    def values(self) -> Values:
+        return self.coefficients.real.ravel()
 
     @cached_property
     def cover(self) -> Photo:
         """The JPEG as it would be written with no message."""
-        return self.photo(self.values)
+        return self.photo(np.zeros(len(self.values), np.int8))
 
-    def levels(self, costs: Callable[[int], NDArray[np.float32]]) -> Levels:
-        components = range(len(self.coefficients.steps))
-        return np.concatenate([levels_of(costs(component).ravel()) for component in components])
+    def levels(self, costs: Costs) -> Levels:
+        levels, start = np.empty(len(self.values), np.uint16), 0
+        for component, plane in enumerate(self.coefficients.planes()):
+            costs(component, levels[start : (start := start + plane.size)].reshape(plane.shape))
+        return levels
 
     def weights(self, places: Places) -> NDArray[np.float64]:
         frame, steps = self.coefficients.frame, np.array(self.coefficients.steps)
@@ -115,18 +123,17 @@ class JpegCanvas:
             table[np.searchsorted(blocks.cumsum(), places // 64, "right"), places % 64]
         )
 
-    def crowding(self, values: Values) -> float:
+    def crowding(self, changes: int) -> float:
         detail = int(np.count_nonzero(self.values) - np.count_nonzero(self.values[::64]))
-        return float(np.count_nonzero(values != self.values) / max(detail, 1))
+        return changes / max(detail, 1)
 
     def mse(self, squared_error: float) -> float:
         """A changed block is also rounded anew."""
         mse = squared_error / (self.coefficients.frame.height * self.coefficients.frame.width)
         return (self._jpeg.mse or 0) + mse + min(math.sqrt(mse), _MOST_ROUNDING_ERROR)
 
-    def photo(self, values: Values) -> Photo:
-        real = np.asarray(values, np.int16).reshape(-1, 64)
-        return self._jpeg.photo(self.coefficients.with_real(real))
+    def photo(self, steps: Steps) -> Photo:
+        return self._jpeg.photo(steps.reshape(-1, 64))
 
 
 Canvas = PixelCanvas | JpegCanvas

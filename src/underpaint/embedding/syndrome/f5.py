@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from underpaint.codes import groups
 from underpaint.compiled import kernel
+from underpaint.embedding.costs.levels import Levels, store
 from underpaint.embedding.syndrome.canvas import JpegCanvas, Values
+from underpaint.embedding.syndrome.draft import Draft
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout, Places
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
@@ -25,14 +27,14 @@ class F5Body:
     code: ClassVar[int] = 2
 
     def __init__(self, canvas: JpegCanvas) -> None:
-        planes, steps = canvas.coefficients.planes(), canvas.coefficients.steps
+        def costs(component: int, levels: Levels) -> None:
+            steps = canvas.coefficients.steps[component].astype(np.float32)
+            store(
+                np.where(canvas.coefficients.planes()[component], steps, _ZEROS_COST * steps),
+                levels,
+            )
 
-        def costs(component: int) -> NDArray[np.float32]:
-            return np.where(
-                planes[component], steps[component], _ZEROS_COST * steps[component]
-            ).astype(np.float32)
-
-        self.pricing = Pricing(canvas, canvas.levels(costs))
+        self.pricing = Pricing(canvas, costs)
         places = np.flatnonzero(canvas.values)
         places = places[places % 64 > 0]
         self._samples = Layout(len(canvas.values)).body_samples
@@ -55,10 +57,10 @@ class F5Body:
         return changes * self._weights[0] + 3 * math.sqrt(changes * self._weights[1])
 
     def write(
-        self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
+        self, values: Draft, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int] | None:
         bits, (places, reached) = self._bits(len(data)), _usable(values, layout)
-        coefficients = values[places].astype(np.int16)
+        coefficients = values[places]
         if not (used := _embed(coefficients, groups.from_bytes(data, bits), bits)):
             return None
         values[places] = coefficients
@@ -87,7 +89,7 @@ class F5Body:
         return max((k for k in range(1, MOST_BITS + 1) if size <= self._room(k)), default=1)
 
 
-def _usable(values: Values, layout: KeyedLayout) -> tuple[Places, Places]:
+def _usable(values: Values | Draft, layout: KeyedLayout) -> tuple[Places, Places]:
     """The body's nonzero AC coefficients: their places, and their numbers among the body's."""
     places, numbers, done = [], [], 0
     for stretch in layout.stretches(layout.public.body_samples):

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.codes import groups
+from underpaint.embedding.costs.levels import store
 from underpaint.embedding.syndrome.canvas import PixelCanvas, Values
+from underpaint.embedding.syndrome.draft import Draft
 from underpaint.embedding.syndrome.layout import Header, KeyedLayout, Layout
 from underpaint.embedding.syndrome.pricing import Pricing
 from underpaint.progress import Progress
@@ -21,9 +23,7 @@ class LsbBody:
     code: ClassVar[int] = 1
 
     def __init__(self, canvas: PixelCanvas) -> None:
-        self.pricing = Pricing(
-            canvas, canvas.levels(lambda plane: np.ones(plane.shape, np.float32))
-        )
+        self.pricing = Pricing(canvas, lambda _, levels: store(np.ones(1, np.float32), levels))
         self._samples = Layout(len(canvas.values)).body_samples
 
     @property
@@ -40,7 +40,7 @@ class LsbBody:
         return float(samples * errors.mean() + 3 * math.sqrt(spread))
 
     def write(
-        self, values: Values, layout: KeyedLayout, data: bytes, progress: Progress
+        self, values: Draft, layout: KeyedLayout, data: bytes, progress: Progress
     ) -> tuple[int, int]:
         bits = self._bits(len(data))
         spelt, nearest, done = groups.from_bytes(data, bits), _nearest(bits), 0

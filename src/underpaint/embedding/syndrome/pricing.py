@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.codes import simulator, trellis
 from underpaint.codes.simulator import Floats
-from underpaint.embedding.syndrome.canvas import Canvas, Levels, costs_of
+from underpaint.embedding.costs.levels import Levels, costs_of
+from underpaint.embedding.syndrome.canvas import Canvas, Costs
 from underpaint.embedding.syndrome.layout import Layout, Places
 
 Law = Callable[[Floats], Floats]
@@ -70,13 +72,22 @@ class Tariff:
 
 class Pricing:
     def __init__(
-        self, canvas: Canvas, levels: Levels, law: Law = gibbs, amplified: bool = False
+        self, canvas: Canvas, costs: Costs, law: Law = gibbs, amplified: bool = False
     ) -> None:
-        self.canvas, self.levels, self._law = canvas, levels, law
+        self.canvas, self._priced, self._law = canvas, costs, law
+        levels = self.levels
         self.amplified = amplified and canvas.colours == 3
         self.surveyed = Layout(len(levels)).ranked(np.arange(min(len(levels), _SURVEYED)))
         self._found, _, self._counts = _tally(levels[self.surveyed])
         self._costs = costs_of(np.arange(int(levels.max()) + 1, dtype=np.uint16)) + 1e-30
+
+    @cached_property
+    def levels(self) -> Levels:
+        return self.canvas.levels(self._priced)
+
+    def release(self) -> None:
+        """The levels are twice as large as the samples, and a second attempt is rare."""
+        self.__dict__.pop("levels", None)
 
     def tariff(self, rate: float) -> Tariff:
         """``rate`` is in bits per sample."""

@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 
 from underpaint import keystream
 from underpaint.codes import trellis
+from underpaint.embedding.costs.levels import costs_of
 from underpaint.embedding.method import Embedding
 from underpaint.embedding.syndrome import receiver
 from underpaint.embedding.syndrome.bodies import Body
 from underpaint.embedding.syndrome.canvas import (
     JpegCanvas,
     PixelCanvas,
+    Steps,
     Values,
-    costs_of,
     values_of,
 )
+from underpaint.embedding.syndrome.draft import Draft
 from underpaint.embedding.syndrome.layout import (
     HEADER_BYTES,
     PARITY_CODE,
@@ -40,6 +42,7 @@ from underpaint.progress import Progress
 Kind = TypeVar("Kind", PixelCanvas, JpegCanvas)
 
 _ATTEMPTS = 8
+_STRETCH = 1 << 20
 _FAR_DECIBELS = 1.5
 _BINARY_LOSS = 1.3
 """A binary code makes about as many changes as a ternary one with so many times the bits."""
@@ -96,13 +99,15 @@ class SyndromeMethod(Generic[Kind]):
     ) -> Embedding | None:
         canvas = body.pricing.canvas
         for attempt in range(_ATTEMPTS):
-            if (values := _written(body, sealed, key, attempt, progress)) is None:
+            if (steps := _written(body, sealed, key, attempt, progress)) is None:
                 continue
             progress("Reading it back", 0, 1)
-            stego = canvas.photo(values)
+            strain, changes = _strain(body.pricing, steps)
+            signs = strain, canvas.crowding(changes)
+            body.pricing.release()
+            stego = canvas.photo(steps)
             quality = psnr_of(mse_between(cover, stego))
             if quality >= min_psnr and receiver.holds(values_of(stego.as_saved()), key, sealed):
-                signs = _strain(body.pricing, values), canvas.crowding(values)
                 return Embedding(stego, quality, self.name, *signs, canvas.own_coefficients)
             if quality < min_psnr - _FAR_DECIBELS:
                 break
@@ -123,11 +128,9 @@ def _mse(body: Body, size: int) -> float:
     return pricing.canvas.mse(preamble + body.squared_error(size))
 
 
-def _written(
-    body: Body, sealed: bytes, key: Key, attempt: int, progress: Progress
-) -> Values | None:
-    values = body.pricing.canvas.values.copy()
-    layout = KeyedLayout(Layout(len(values)), key)
+def _written(body: Body, sealed: bytes, key: Key, attempt: int, progress: Progress) -> Steps | None:
+    layout = KeyedLayout(Layout(len(body.pricing.levels)), key)
+    values = Draft(body.pricing.canvas.values)
     done = body.write(values, layout, masked(sealed, key, f"body mask {attempt}"), progress)
     if done is None:
         return None
@@ -137,14 +140,14 @@ def _written(
     _write_parities(values, body.pricing, places, header, np.zeros(len(places), bool), key)
     taken = layout.public.taken_from_salt(used)
     _write_parities(values, body.pricing, layout.public.salt(), key.salt, taken, key)
-    return values
+    return values.steps
 
 
 def _write_parities(
-    values: Values, pricing: Pricing, places: Places, data: bytes, wet: NDArray[np.bool_], key: Key
+    values: Draft, pricing: Pricing, places: Places, data: bytes, wet: NDArray[np.bool_], key: Key
 ) -> None:
     """By the binary code, whose syndromes are as random as bytes. Trits would leave some out."""
-    old, bits = values[places].astype(np.int16), np.unpackbits(np.frombuffer(data, np.uint8))
+    old, bits = values[places], np.unpackbits(np.frombuffer(data, np.uint8))
     rate = len(bits) / np.count_nonzero(~wet)
     tariff = pricing.tariff(rate)
     prices = np.where(wet, np.uint16(trellis.WET), tariff.prices()[0][tariff.index(places)])
@@ -157,9 +160,12 @@ def _write_parities(
     values[places] = old + changes * np.where((up | (old <= low)) & (old < high), 1, -1)
 
 
-def _strain(pricing: Pricing, values: Values) -> float:
-    """The changes' total cost, over the square root of the samples, by which detection goes."""
-    changed = pricing.levels[values != pricing.canvas.values]
-    return float(
-        np.bincount(changed) @ costs_of(np.arange(changed.max(initial=0) + 1, dtype=np.uint16))
-    ) / math.sqrt(len(values))
+def _strain(pricing: Pricing, steps: Steps) -> tuple[float, int]:
+    """The changes' cost over the root of the samples, by which detection goes; and their number."""
+    counts = np.zeros(int(pricing.levels.max()) + 1, np.int64)
+    for start in range(0, len(steps), _STRETCH):
+        part = np.s_[start : start + _STRETCH]
+        changed = pricing.levels[part][steps[part] != 0]
+        counts += np.bincount(changed, minlength=len(counts))
+    cost = float((counts * costs_of(np.arange(len(counts), dtype=np.uint16))).sum())
+    return cost / math.sqrt(len(steps)), int(counts.sum())

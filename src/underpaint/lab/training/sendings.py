@@ -12,7 +12,7 @@ from underpaint.embedding.robust.bands import CARRIERS, Floats, Placing
 from underpaint.embedding.robust.frame import TILE, Frame
 from underpaint.embedding.robust.networks import scale_of
 from underpaint.photos.photo import Pixels
-from underpaint.photos.services import HARSHEST, SERVICES, Service
+from underpaint.photos.services import HARSHEST, SERVICES, Service, shrunk_size
 
 _FRAME = Frame(TILE, TILE)
 _SERVICES = [*SERVICES.values(), *3 * HARSHEST]
@@ -58,7 +58,8 @@ class Sending:
             image = ImageEnhance.Sharpness(image).enhance(rng.uniform(1, 2))
         for _ in range(1 + (rng.random() < 0.15)):
             service: Service = _SERVICES[rng.integers(len(_SERVICES))]
-            file = service.file(image, service.scale(longest), _RESAMPLERS[rng.integers(3)])
+            size = shrunk_size(image.size, service.scale(longest))
+            file = service.file(image, size, _RESAMPLERS[rng.integers(3)])
             image, longest = Image.open(io.BytesIO(file)), min(longest, service.longest)
 
         down, across = rng.normal(0, rng.choice([0.02, 0.06, 0.2]), 2)

@@ -66,17 +66,21 @@ class Coefficients:
         parts = np.split(self.real, np.cumsum([math.prod(s) for s in self.frame.shapes])[:-1])
         return [p.reshape(*s, 8, 8) for p, s in zip(parts, self.frame.shapes, strict=True)]
 
-    def samples(self, component: int) -> NDArray[np.float32]:
-        """The component decoded, about 0, in whole blocks, and neither rounded nor clipped."""
+    def samples(self, component: int, rows: slice = slice(None)) -> NDArray[np.float32]:
+        """The component decoded, about 0, in whole blocks, and neither rounded nor clipped.
+
+        ``rows`` are rows of blocks.
+        """
         from underpaint.photos.jpeg.inverse_dct import samples
 
         waves = np.kron(DCT, DCT) * self.steps[component].reshape(64, 1)
-        blocks = self.planes()[component].reshape(*self.frame.shapes[component], 64)
+        blocks = self.planes()[component].reshape(*self.frame.shapes[component], 64)[rows]
         return samples(blocks, waves.astype(np.float32))
 
-    def with_real(self, real: Blocks) -> "Coefficients":
-        """Blocks outside the picture go on echoing their neighbour's DC, if they did."""
-        blocks = np.concatenate([real, self.blocks[len(real) :]])
+    def moved(self, steps: NDArray[np.integer]) -> "Coefficients":
+        """With steps added to the real blocks. Others echo a neighbour's DC still, if they did."""
+        blocks = self.blocks.copy()
+        blocks[: len(steps)] += steps
         fillers, neighbours = self.frame.fillers()
         if np.array_equal(self.blocks[fillers, 0], self.blocks[neighbours, 0]):
             blocks[fillers, 0] = blocks[neighbours, 0]

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 from PIL.ExifTags import Base
 
 from underpaint.photos.jpeg import appended, segments
 from underpaint.photos.jpeg.coefficients import Coefficients
-from underpaint.photos.jpeg.compression import compressions
+from underpaint.photos.jpeg.compression import compressed, settings_for
 from underpaint.photos.jpeg.privacy import MPF, Scrubber
 from underpaint.photos.jpeg.segments import Segment
 from underpaint.photos.metadata import orientation
@@ -24,7 +27,7 @@ _COMPRESSIONS_SHARE = 0.9
 @dataclass(frozen=True)
 class JpegCover:
     source: Photo
-    coefficients: Coefficients
+    parts: list[Segment]
     """With the metadata that may be passed on."""
     pictures: list[bytes]
     mse: float | None
@@ -39,10 +42,8 @@ class JpegCover:
         if own:
             yield own
             return
-        for compressed in compressions(photo):
-            assert compressed.jpeg is not None
-            file, mse = compressed.jpeg, mse_between(photo, compressed)
-            del compressed
+        for setting in settings_for(photo):
+            mse = mse_between(photo, read_photo(file := compressed(photo, setting)))
             if good := mse <= _COMPRESSIONS_SHARE * mse_of(min_psnr):
                 yield cls._opened(photo, file, mse)
         if not good:
@@ -54,11 +55,21 @@ class JpegCover:
         scrubber = Scrubber(max(photo.pixels.shape[:2]), photo.keep_location)
         pictures = appended.harmless(parts, trailer, scrubber)
         kept = _turned_alike(parts, scrubber.scrubbed(parts, bool(pictures)))
-        return cls(photo, Coefficients.read(kept), pictures, mse)
+        cover = cls(photo, kept, pictures, mse)
+        _ = cover.coefficients  # Now, since it raises if they cannot be read.
+        return cover
 
-    def photo(self, coefficients: Coefficients) -> Photo:
-        """As a viewer would read the file that holds these coefficients."""
-        file = appended.joined(coefficients.written(), self.pictures)
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        return Coefficients.read(self.parts)
+
+    def photo(self, steps: NDArray[np.int8]) -> Photo:
+        """As a viewer would read the file whose real blocks have these steps added."""
+        changed = self.coefficients.moved(steps)
+        # Each is as large as the photo. Ours are read again if they are needed.
+        del self.__dict__["coefficients"]
+        file = appended.joined(changed.written(), self.pictures)
+        del changed
         return replace(read_photo(file), path=self.source.path)
 
 
@@ -69,7 +80,7 @@ def _turned_alike(before: list[Segment], after: list[Segment]) -> list[Segment]:
         headers = [part._replace(scan=b"") for part in parts if not part.body.startswith(MPF)]
         try:
             return orientation(opened(segments.joined(headers)))
-        except (OSError, SyntaxError) as error:
+        except OSError as error:
             raise ValueError("its headers are malformed") from error
 
     if (wanted := turn(before)) == turn(after):

@@ -1,12 +1,11 @@
 """Whether a photo's pixels were once a JPEG's, which lets an analyst undo any change to them."""
 
-import io
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL.JpegImagePlugin import JpegImageFile
 
 from underpaint.photos.jpeg.coefficients import DCT, Coefficients
+from underpaint.photos.opening import opened
 from underpaint.photos.photo import Photo
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -40,7 +39,8 @@ def was_jpeg(photo: Photo) -> bool:
 
 def finest_quality(jpeg: bytes) -> bool:
     """Whether its brightness has steps of 2 at most, as at quality 99 and 100."""
-    with JpegImageFile(io.BytesIO(jpeg)) as image:
+    with opened(jpeg) as image:
+        assert isinstance(image, JpegImageFile)
         return min(map(max, image.quantization.values())) <= 2
 
 
