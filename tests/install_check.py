@@ -61,6 +61,7 @@ def check(source, work):
     run(*underpaint, *hide, input=message[:100], **options)
     revealed = run(*underpaint, "reveal", "robust.jpg", stdout=subprocess.PIPE, **options)
     assert revealed.stdout == message[:100]
+    run(python, "-c", "import underpaint.web.server as s; open(s.__file__[:-9] + 'static/page.js')")
     found = run(*underpaint, "detect", "chat-gan.png", stdout=subprocess.PIPE, **options)
     assert b"stego" in found.stdout
     print(f"Works when installed from {source}")

@@ -88,4 +88,19 @@ for file, size in (("robust.jpg", COFFEE.size), ("robust-large.jpg", (1024, 1024
     if file == "robust.jpg":
         keep("robust-wrong-password.jpg", sent, "wrong", error="NoMessageError")
 
+identity = underpaint.Identity(bytes(range(32)))
+stego = underpaint.hide(COVER, b"yours", recipient=identity.recipient)
+keep(
+    "recipient.png",
+    stego,
+    None,
+    identity=identity.secret.hex(),
+    name=None,
+    sha256=hashlib.sha256(b"yours").hexdigest(),
+)
+
+_, *parts = underpaint.hide_album([COVER] * 3, b"in three parts", spares=1, password=None)
+for number, part in enumerate(parts):
+    keep(f"album-{number}.png", part, None, error="IncompleteError")
+
 INDEX.write_text(json.dumps(index, indent=2) + "\n")

@@ -20,9 +20,16 @@ def test_a_sample_has_its_outcome(file):
         with pytest.raises(getattr(underpaint, sample["error"])):
             underpaint.reveal(SAMPLES / file, password=sample["password"])
     else:
-        message = underpaint.reveal(SAMPLES / file, password=sample["password"])
+        key = "identity" in sample and underpaint.Identity(bytes.fromhex(sample["identity"]))
+        message = underpaint.reveal(
+            SAMPLES / file, password=sample["password"], identity=key or None
+        )
         assert message.name == sample["name"]
         assert hashlib.sha256(message.data).hexdigest() == sample["sha256"]
+
+
+def test_an_album_opens_by_its_spare():
+    assert underpaint.reveal_album(SAMPLES.glob("album-*")).data == b"in three parts"
 
 
 def test_every_method_and_shipped_model_has_a_sample():

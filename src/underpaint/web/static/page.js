@@ -37,7 +37,7 @@ const hide = new Panel("hide", async (job) => {
 
   hide.offer(stego, `${photo.name.replace(/\.[^.]*$/, "")}-1.${done.format}`);
   hide.show("summary", `Hid ${size(message().size)} with ${done.method}, at ${done.psnr.toFixed(1)} dB, and read it back.`);
-  hide.show("exposure", done.sentence);
+  hide.show("exposure", done.sentence.replaceAll("`", ""));
   hide.show("sharing", done.survives_sharing
     ? "It came back from our simulations of the harshest chat apps. Do not crop or filter it."
     : "Send it as a file: resizing it or saving it again, as chat apps do, destroys the message.");
