@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import underpaint
-from underpaint.analysis import detection
+from underpaint.analysis import BLIND_SPOTS, detection
 from underpaint.lab.steganalysis.shipping import ship
 from underpaint.models.model import shipped_models
 
@@ -71,7 +71,7 @@ def test_the_command_gives_a_table_goes_past_a_bad_file_and_needs_no_torch(run, 
     done = run("detect", "cover.png", "folder", status=6, PYTHONPROFILEIMPORTTIME="1")
     verdicts = [line[8:21].strip() for line in done.stdout.decode().splitlines()]
     assert verdicts == ["Verdict", "nothing found", "stego", "unread", "cannot tell"]
-    assert detection.BLIND_SPOTS.encode() in done.stderr
+    assert BLIND_SPOTS.encode() in done.stderr
     assert not re.search(rb" (torch|matplotlib|scipy\.special)\n", done.stderr)
     [row] = json.loads(run("detect", "cover.png", "--json").stdout)["photos"]
     assert row["score"] == underpaint.detect("cover.png").score

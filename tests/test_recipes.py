@@ -28,7 +28,7 @@ def Judge(channels):
         ("depth = 0", "'depth' must be from 1 to 16"),
         ("learning_rate = nan", "'learning_rate' must be at least 0"),
         ("image_weight = inf", "'image_weight' must be at least 0, and finite"),
-        ('method = "gan"', "'method' must be one of 'ut-gan', 'chat-gan', "),
+        ('method = "gan"', "'method' must be one of 'ut-gan', 'robust', 'chat-gan', "),
         ('attention = "cbam"', "'attention' must be one of 'own', 'none', "),
         ("attention = false", "'attention' must be text"),
         ('discriminator = "xu"', "'discriminator' must be one of"),

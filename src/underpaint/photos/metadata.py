@@ -26,7 +26,15 @@ _TO_UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 # Pillow's ways of failing on malformed EXIF, which must not cost the user a good photo.
-_MALFORMED = (AttributeError, OSError, SyntaxError, TypeError, ValueError, struct.error)
+_MALFORMED = (
+    AttributeError,
+    LookupError,
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
 
 
 def orientation(image: Image.Image) -> int:
