@@ -33,6 +33,11 @@ def bordered(image, rng):
     return ImageOps.expand(image, widths, ("white", "black", "#202124")[rng.integers(3)])
 
 
+def screenshot(image, rng):
+    """Across a phone's black screen of 1080x2400 pixels."""
+    return ImageOps.pad(image, (1080, 2400), color="black")
+
+
 def brightened(image, rng):
     """By 3 to 10%, as a gain or as a gamma."""
     factor = rng.uniform(1.03, 1.1)
@@ -48,7 +53,16 @@ def sharpened(image, rng):
 
 ACCIDENTS = {
     accident.__name__: accident
-    for accident in (forwarded, turned, mirrored, trimmed, bordered, brightened, sharpened)
+    for accident in (
+        forwarded,
+        turned,
+        mirrored,
+        trimmed,
+        bordered,
+        screenshot,
+        brightened,
+        sharpened,
+    )
 }
 
 

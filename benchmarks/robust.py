@@ -46,7 +46,7 @@ def covers(*names: str, longest: int | None = None):
         image = read_photo(path).image()
         if longest:
             image.thumbnail((longest, longest), Image.Resampling.LANCZOS, None)
-        if Frame.of(image.size):
+        if Frame.suiting(image.size):
             yield image
 
 
@@ -136,7 +136,7 @@ class PlainLattice:
 
 def plain_change(cover, stego) -> float | None:
     """The RMS change of brightness in the cells that are as plain as a sky, if there are many."""
-    frame = Frame.of(cover.image().size)
+    frame = Frame.suiting(cover.image().size)[-1]
     before, after = (
         bands.described(frame.plane(flattened(p).convert("L"))) for p in (cover, stego)
     )
@@ -193,7 +193,7 @@ def peer() -> list[dict]:
             ("blind-watermark", (python, script, cover, message, stego), (python, script, 100)),
         ):
             back, psnrs, hides, reveals = Counter(), [], [], []
-            for image in list(covers("clic"))[::2]:
+            for image in list(covers("clic"))[::3]:
                 image.save(cover, compress_level=1)
                 message.write_bytes(data := rng.bytes(100))
                 hides.append(timed(*hide)[0])

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -64,18 +65,9 @@ def workers(work: Path) -> list[dict]:
     for path in (photos("train/coco") + photos("train/other-jpeg"))[:500]:
         (covers / path.name).symlink_to(path)
     (work / "message").write_bytes(os.urandom(200))
-    jobs = {
-        "hide": ["hide", covers, work / "message", "-o", work / "out", "--force"],
-        "reveal": ["reveal", work / "out", "-o", work / "got", "--force"],
-    }
-    rows = []
-    for name, job in jobs.items():
-        one, two = (
-            seconds(lambda: subprocess.run([*COMMAND, *job, "--workers", count], check=True))  # noqa: B023
-            for count in "12"
-        )
-        rows.append(shown({"job": name, "one": one, "two": two, "times": one / two}))
-    return rows
+    job = [*COMMAND, "hide", covers, work / "message", "-o", work / "out", "--force", "--workers"]
+    one, two = (seconds(partial(subprocess.run, [*job, count], check=True)) for count in "12")
+    return [shown({"photos": 500, "one": one, "two": two, "times": one / two})]
 
 
 def page(work: Path) -> list[dict]:

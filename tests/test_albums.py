@@ -100,3 +100,22 @@ def test_the_command(run, covers, rng):
     Path("film").write_bytes(rng.bytes(200_000))
     run("hide", "trip", "film", "--album", "-o", "more", status=4)
     assert not Path("more").exists()
+
+
+def test_two_albums_are_never_mixed_and_no_photo_is_lost(run, covers):
+    os.mkdir("trip")
+    for n in range(2):
+        Image.fromarray(covers[n]).save(f"trip/{n}.png")
+    hide = ("hide", "trip", "--album", "-o", "out", "--method", "hill", "--workers", "1")
+    run(*hide, "--text", "old")
+    run(*hide, "--text", "new", "--name", "0.png", "--force")
+    assert run("reveal", "out", "--album", "-o", "-").stdout == b"new"
+    assert b"never" in run("reveal", "out", "--album", "-o", "out", "--force", status=6).stderr
+    os.rename("trip/1.png", "trip/2.png")
+    assert b"of its own" in run(*hide, "--text", "third", "--force", status=6).stderr
+    assert sorted(os.listdir("out")) == ["0.png", "1.png"]
+
+
+def test_unreadable_photos_are_not_called_empty():
+    with pytest.raises(underpaint.FileError, match="known format"):
+        underpaint.reveal_album([b"junk", b"more junk"])

@@ -1,5 +1,6 @@
 """Folders of photos, on local workers and on a real Dask cluster."""
 
+import hashlib
 import json
 import os
 import signal
@@ -15,8 +16,8 @@ from PIL import Image
 
 import underpaint
 from underpaint.batch.cluster import is_private, trusted_hosts
-from underpaint.batch.run import listed
 from underpaint.batch.workers import Workers, outcomes
+from underpaint.photos.folders import listed
 
 COMMAND = [sys.executable, "-m", "underpaint"]
 
@@ -69,7 +70,7 @@ def test_another_message_or_password_is_never_taken_for_done(run, colour):
     run(*hide, "--text", "one", status=6)
     for text, password in (("two", "open sesame"), ("one", "another")):
         done = run(*hide, "--text", text, status=6, UNDERPAINT_PASSWORD=password)
-        assert "already exists" in json.loads(done.stdout)["photos"][0]["error"]
+        assert "already exists" in json.loads(done.stdout)["error"]
 
 
 @pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGTERM])
@@ -86,6 +87,53 @@ def test_an_interrupted_batch_resumes(run, colour, interruption):
     assert b"Resuming" in run(*hide).stderr
     assert len(made()) == 14
     assert all(path.read_bytes() == file for path, file in before.items())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "hide in notes -o out --report notes",
+        "hide in in-1/00.png",
+        "reveal in -i key --report key",
+        "detect in --report in/00.png",
+        "detect cover.png --report cover.png",
+    ],
+)
+def test_force_never_replaces_an_input(run, colour, arguments):
+    make_photos(colour, 1)
+    Path("in-1").mkdir()
+    for name in ("notes", "in-1/00.png"):
+        Path(name).write_text("precious")
+    underpaint.Identity.generate().save("key")
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    assert b"never overwritten" in run(*arguments.split(), "--force", status=6).stderr
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_an_older_result_under_another_suffix_is_named(run, colour):
+    make_photos(colour, 1)
+    run("hide", "in", "--text", "old", "--format", "webp")
+    assert b"00.webp: it is left" in run("hide", "in", "--text", "new", "--force", status=6).stderr
+
+
+def test_the_journal_gives_no_way_to_guess_a_message(run):
+    Path("in").mkdir()
+    Path("in/bad.png").touch()
+    run("hide", "cover.png", "--text", "1234", "-o", "in/pin.png")
+    run("reveal", "in", status=6)
+    journal = Path("in-messages.report.json.journal").read_text()
+    assert "pin.png" in journal
+    assert hashlib.sha256(b"1234").hexdigest() not in journal
+
+
+def test_a_cluster_that_loses_every_worker_is_given_up(cluster, monkeypatch):
+    address, (_, *workers), _ = cluster
+    with Workers(scheduler=address).pool(1, secret=True) as pool:
+        monkeypatch.setattr("underpaint.batch.cluster._PATIENCE_SECONDS", 1)
+        for worker in workers:
+            worker.kill()
+        with pytest.raises(underpaint.FileError, match="lost its workers"):
+            list(outcomes(pool, [1], lambda n: partial(abs, n)))
 
 
 def test_a_worker_that_dies_costs_only_its_own_photo():

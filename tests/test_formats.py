@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import Image, ImageCms, ImageOps
 from PIL.PngImagePlugin import PngInfo
 from skimage.metrics import peak_signal_noise_ratio
@@ -137,3 +138,19 @@ def test_heic_without_its_extra_names_it(colour, monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     with pytest.raises(underpaint.FileError, match=r"\[heic\]"):
         written(cover)
+
+
+def test_a_heic_that_is_cut_short_is_refused(outside):
+    with pytest.raises(underpaint.FileError, match="cut short"):
+        written((outside / "formats/heic/phone.heic").read_bytes()[:-3])
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_tiff_comes_out_upright(colour, orientation):
+    Image.fromarray(colour).save(file := io.BytesIO(), "tiff", tiffinfo={274: orientation})
+    assert underpaint.compare(file, viewed(file)).largest_change == 0
+
+
+def test_a_tiff_with_white_at_zero(grey):
+    tifffile.imwrite(file := io.BytesIO(), ~grey * np.uint16(257), photometric="miniswhite")
+    assert underpaint.compare(grey, file).largest_change == 0

@@ -151,6 +151,9 @@ def test_it_fits_a_phone_in_light_and_dark(page, examples):
     page.set_input_files("#hide [name=photo]", examples / "photos/rocket.jpg")
     page.get_by_label("Anyone").check()
     page.get_by_role("button", name="Hide it").click()
+    expect(page.locator("#hide [role=alert]")).to_contain_text("type a text")
+    page.fill("#hide textarea", "Noon")
+    page.get_by_role("button", name="Hide it").click()
     expect(page.locator(".comparison")).to_be_visible()
     backgrounds = set()
     for scheme in ("light", "dark"):

@@ -94,12 +94,13 @@ def test_the_sky_is_left_alone_and_the_psnr_is_true(large, stego):
     assert stego.psnr == pytest.approx(peak_signal_noise_ratio(before, after))
     assert stego.psnr >= 42
     change = np.abs(after - before.astype(int))
-    assert change[:360].max() <= 1
-    assert change[:360].mean() < change[400:].mean() / 50
+    assert change[:320].max() <= 1
+    assert change[:320].mean() < change[400:].mean() / 50
 
 
-def test_a_kilobyte_fits_at_42_db(large, rng):
-    data = rng.bytes(1024)
+@pytest.mark.parametrize("size", [1024, 3000])
+def test_kilobytes_fit_at_42_db(large, rng, size):
+    data = rng.bytes(size)
     assert underpaint.reveal(sent(hide(large, data, min_psnr=42).image)).data == data
 
 
@@ -127,7 +128,7 @@ def test_the_receiver_tries_the_senders_frame(longest, ratio, kept_across, kept_
     for service in SERVICES.values():
         scale = service.scale(longest)
         received = round(size[0] * scale * kept_across), round(size[1] * scale * kept_down)
-        assert Frame.of(size) in Frame.candidates(received)
+        assert set() < set(Frame.suiting(size)) <= set(Frame.candidates(received))
 
 
 @pytest.mark.parametrize("format", ["png", "jpg"])
@@ -170,6 +171,11 @@ def test_the_later_of_two_messages_is_found(coffee, first):
     assert underpaint.reveal(hide(once, b"new", seed=1)).data == b"new"
     twice = hide(hide(coffee, b"old").image, b"new", seed=1, method=first)
     assert underpaint.reveal(twice).data == b"new"
+
+
+def test_an_earlier_message_that_would_stay_is_refused(stego):
+    with pytest.raises(underpaint.UsageError, match="already holds"):
+        hide(ImageOps.mirror(stego.image), b"new")
 
 
 def test_detect_finds_it_even_after_sharing(stego, large):

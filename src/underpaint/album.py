@@ -3,7 +3,7 @@
 import hashlib
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
@@ -14,9 +14,11 @@ from underpaint.errors import (
     FileError,
     IncompleteError,
     NoMessageError,
+    UnderpaintError,
     UsageError,
 )
 from underpaint.limits import MAX_ALBUM_PHOTOS
+from underpaint.progress import Notify, quiet
 
 _KIND = b"\x03"
 _FIELDS = struct.Struct("<16sBBBI")
@@ -93,20 +95,30 @@ def split(packed: bytes, rooms: Sequence[int], spares: int) -> dict[int, Part]:
     }
 
 
-def whole(payloads: Sequence[bytes]) -> bytes:
+def gathered(found: Mapping[str, bytes | UnderpaintError], notify: Notify = quiet) -> bytes:
+    """The one message in some photos, given each one's payload or why it has none."""
+    errors = {photo: each for photo, each in found.items() if isinstance(each, UnderpaintError)}
+    for photo, error in errors.items():
+        cause = "no message for this key" if isinstance(error, NoMessageError) else error
+        notify(f"Skipped {photo}: {cause}")
+    if payloads := [each for each in found.values() if isinstance(each, bytes)]:
+        return whole(payloads, notify)
+    if errors and not any(isinstance(error, NoMessageError) for error in errors.values()):
+        raise min(errors.values(), key=lambda error: error.exit_status)
+    raise NoMessageError("none of the photos holds a message for this key")
+
+
+def whole(payloads: Sequence[bytes], notify: Notify = quiet) -> bytes:
     """The one message among these payloads: their album's, if any of them are parts."""
     albums = grouped(filter(None, map(Part.of, payloads)))
     complete = [parts for parts in albums if len(parts) >= parts[0].needed]
     nearest = sorted(albums, key=lambda parts: parts[0].needed - len(parts))[:1]
-    messages = set(map(joined, complete or nearest)) or set(payloads)
-    if len(messages) > 1:
-        raise UsageError(
-            f"the photos hold {len(messages)} different messages, and not one album; "
-            "to reveal each, give their folder without --album"
-        )
-    if not messages:
-        raise NoMessageError("none of the photos holds a message for this key")
-    return messages.pop()
+    if albums and (others := len(set(payloads)) - sum(map(len, complete or nearest))):
+        notify(f"Note: {others} of the photos hold another message, or parts of another album.")
+    [message, *rest] = set(map(joined, complete or nearest)) or set(payloads)
+    if rest:
+        raise UsageError(f"the photos hold {1 + len(rest)} different messages, and not one album")
+    return message
 
 
 def grouped(parts: Iterable[Part]) -> list[list[Part]]:
@@ -124,8 +136,7 @@ def joined(parts: Sequence[Part]) -> bytes:
         raise IncompleteError(
             f"the message is spread over an album of {first.count} photos, and opens with "
             f"{'all' if first.needed == first.count else f'any {first.needed}'} of them; "
-            f"{len(parts)} found, so it needs {missing} more (give them all, or their folder "
-            "with --album)",
+            f"{len(parts)} found, so it needs {missing} more",
             missing,
         )
     known = dict(sorted((part.index, part.shard) for part in parts)[: first.needed])

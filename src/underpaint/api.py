@@ -1,7 +1,6 @@
 """The library's calls. The command and the page are thin layers over them."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from types import EllipsisType
 
 from underpaint import album
@@ -9,12 +8,18 @@ from underpaint.analysis.detection import Finding, examine
 from underpaint.cover import Choices
 from underpaint.embedding import extraction, registry
 from underpaint.envelope.identities import Identities, Recipient
-from underpaint.envelope.keys import lock_of, openers_of
+from underpaint.envelope.keys import Opener, lock_of, openers_of
 from underpaint.envelope.message import Message, pack, unpack
-from underpaint.errors import DamagedError, DoesNotFitError, FileError, NoMessageError
+from underpaint.errors import (
+    DamagedError,
+    DoesNotFitError,
+    FileError,
+    NoMessageError,
+    UnderpaintError,
+)
 from underpaint.files import StrPath
 from underpaint.limits import MIN_PSNR
-from underpaint.models.model import ModelSource, own_model
+from underpaint.models.model import Model, ModelSource, own_model
 from underpaint.photos.comparison import Comparison
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import PhotoSource, read_photo
@@ -92,7 +97,12 @@ def reveal(
 
     ``identity`` is the path of a key file, an `Identity`, or several of either.
     """
-    openers, own = openers_of(password, identity), own_model(model)
+    return opened(stego, openers_of(password, identity), own_model(model), progress)
+
+
+def opened(
+    stego: PhotoSource | Stego, openers: list[Opener], own: Model | None, progress: Progress
+) -> Message:
     return unpack(album.whole([extraction.extract(_photo(stego), openers, own, progress)]))
 
 
@@ -109,11 +119,13 @@ def reveal_album(
     With too few, IncompleteError tells how many are ``missing``.
     """
     openers, own = openers_of(password, identity), own_model(model)
-    payloads = []
-    for stego in stegos:
-        with suppress(DamagedError, FileError, NoMessageError):
-            payloads.append(extraction.extract(_photo(stego), openers, own, progress))
-    return unpack(album.whole(payloads))
+    found: dict[str, bytes | UnderpaintError] = {}
+    for place, stego in enumerate(stegos):
+        try:
+            found[str(place)] = extraction.extract(_photo(stego), openers, own, progress)
+        except (DamagedError, FileError, NoMessageError) as error:
+            found[str(place)] = error.with_traceback(None)
+    return unpack(album.gathered(found))
 
 
 def capacity(

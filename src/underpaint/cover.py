@@ -125,6 +125,10 @@ class Cover:
         if roomiest not in self.methods and tried != ROBUST_METHOD:
             as_png = " and a PNG output" * all(method.format == "jpg" for method in self.methods)
             others[f"--method {roomiest.name}{as_png}"] = replace(self, methods=[roomiest])
+        if tried == ROBUST_METHOD and all(method.format == "jpg" for method in self.methods):
+            others["a PNG output"] = replace(
+                self, methods=registry.variants(self.methods[0], self.photo, "png")
+            )
         for floor in (floor for floor in _LOWER_FLOORS if floor < self.min_psnr):
             others[f"--min-psnr {floor:g}"] = replace(self, min_psnr=floor)
         return others

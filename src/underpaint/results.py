@@ -16,6 +16,12 @@ from underpaint.photos.photo import Photo
 from underpaint.photos.reading import as_image
 from underpaint.photos.writing import suited, write_photo
 
+SHARING = {
+    True: "It came back from our simulations of the harshest chat apps. Avoid editing it.",
+    False: "Send it as a file: resizing it or saving it again as JPEG destroys the message.",
+}
+"""What to tell the user, by `Stego.survives_sharing`."""
+
 
 @dataclass(frozen=True)
 class Stego:

@@ -1,10 +1,12 @@
 """Tasks on a Dask cluster. Its scheduler runs a task again if that task's worker dies."""
 
 import ipaddress
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -38,8 +40,11 @@ def connected(address: str, secret: bool) -> Iterator[Pool]:
     if secret:
         _check(address, "the scheduler")
     with extra_needed("a cluster", "cluster"):
+        import dask
         import distributed
 
+    if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.ca-file", None):
+        raise UsageError("tls:// needs certificates under distributed.comm.tls in Dask's settings")
     try:
         client = distributed.Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, TypeError, ValueError, RuntimeError) as error:
@@ -51,12 +56,28 @@ def connected(address: str, secret: bool) -> Iterator[Pool]:
         except TimeoutError as error:
             raise FileError(f"the scheduler at {address} has no workers") from error
         threads = client.nthreads()
+        theirs = client.run(version, "underpaint", on_error="return")
+        if wrong := [worker for worker, found in theirs.items() if found != version("underpaint")]:
+            raise UsageError(f"the worker at {wrong[0]} lacks Underpaint {version('underpaint')}")
         yield _Cluster(client, sum(threads.values()), trusted_hosts([*threads]) if secret else None)
 
 
-class _Cluster:
+class _Cluster(Pool):
     def __init__(self, client: Any, size: int, hosts: list[str] | None) -> None:
         self._client, self.size, self._hosts = client, size, hosts
+        self._last_seen = time.monotonic()
+
+    def watch(self) -> None:
+        try:
+            hosts = {urlsplit(address).hostname for address in self._client.nthreads()}
+        except Exception as error:
+            raise _stopped(error) from error
+        if hosts.intersection(self._hosts or hosts):
+            self._last_seen = time.monotonic()
+        elif time.monotonic() - self._last_seen > _PATIENCE_SECONDS:
+            raise FileError(
+                "the cluster lost its workers; start some, and the same command resumes"
+            )
 
     def submit(self, work: Callable[[], Any]) -> Future[Any]:
         import distributed
@@ -85,8 +106,8 @@ def _run(task: Task[Any]) -> Any:
 
 def _stopped(error: BaseException) -> FileError:
     return FileError(
-        f"the cluster failed ({type(error).__name__}); check that its scheduler runs and that its "
-        "workers have this Underpaint, and the same command resumes"
+        f"the cluster failed ({type(error).__name__}); if its scheduler stopped, start it again, "
+        "and the same command resumes"
     )
 
 

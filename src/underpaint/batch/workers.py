@@ -42,13 +42,16 @@ class Task(Generic[Result]):
 
 
 class Pool(Protocol):
-    @property
-    def size(self) -> int: ...
+    size: int
 
     def submit(self, work: Callable[[], Any]) -> Future[Any]: ...
 
+    def watch(self) -> None:
+        """Called now and then during a wait. It raises if no result can come any more."""
+        return
 
-class _Here:
+
+class _Here(Pool):
     size = 1
 
     def __init__(self, threads: int) -> None:
@@ -59,7 +62,7 @@ class _Here:
         return future
 
 
-class _Processes:
+class _Processes(Pool):
     def __init__(self, size: int, threads: int) -> None:
         self.size, self._threads = size, threads
         self._others = set(multiprocessing.active_children())
@@ -115,7 +118,9 @@ def outcomes(
 
     def finished(down_to: int) -> Iterator[tuple[Tag, Result | UnderpaintError]]:
         while len(running) > down_to or any(future.done() for future in running):
-            for future in wait(running, 1, FIRST_COMPLETED).done:
+            if not (done := wait(running, 1, FIRST_COMPLETED).done):
+                pool.watch()
+            for future in done:
                 tag = running.pop(future)
                 if isinstance(future.exception(), BrokenExecutor):
                     suspects.append(tag)

@@ -24,6 +24,8 @@ _INTERRUPTED = 130
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # From the bare arguments, which may not parse.
+        ctx.meta["json"] = "--json" in ctx.args
         try:
             return super().invoke(ctx)
         except UnderpaintError as error:

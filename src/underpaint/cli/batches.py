@@ -1,6 +1,6 @@
 """What the commands share when they are given many photos."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -35,13 +35,15 @@ class Batch:
             raise FileError(f"cannot use {folder} as the folder for the results: {cause}")
         return self.report or beside(folder, ".report.json")
 
-    def run(self, report: Path | None, force: bool, progress: Progress) -> "Run":
+    def run(
+        self, report: Path | None, inputs: Iterable[Path | None], force: bool, progress: Progress
+    ) -> "Run":
         from underpaint.batch.run import Run
         from underpaint.batch.workers import Workers
 
         if self.workers and self.scheduler:
             raise UsageError("give either --workers or --scheduler, not both")
-        return Run(Workers(self.workers, self.scheduler), report, force, progress, tell)
+        return Run(Workers(self.workers, self.scheduler), report, inputs, force, progress, tell)
 
 
 def taken(command: options.Command) -> options.Command:

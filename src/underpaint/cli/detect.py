@@ -10,6 +10,7 @@ import underpaint
 from underpaint.analysis import BLIND_SPOTS
 from underpaint.cli import batches, options
 from underpaint.cli.terminal import progress_shown, show, tell
+from underpaint.errors import UsageError
 
 
 @click.command(epilog=BLIND_SPOTS)
@@ -30,12 +31,15 @@ def detect(photos: tuple[Path, ...], batch: batches.Batch, force: bool, as_json:
     """
     from underpaint.batch import commands
 
+    if options.STANDARD in photos and (len(photos) > 1 or batch.report):
+        raise UsageError('"-" cannot go with other photos, or with --report')
+    alone = len(photos) == 1 and not photos[0].is_dir() and not batch.report
     with progress_shown() as progress:
-        run = batch.run(batch.report, force, progress)
-        if len(photos) == 1 and not photos[0].is_dir():
-            rows = [
-                {"photo": str(photos[0]), **asdict(underpaint.detect(options.photo(photos[0])))}
-            ]
+        run = batch.run(batch.report, photos, force, progress)
+        if alone:
+            batch.refuse()
+            found = underpaint.detect(options.photo(photos[0]))
+            rows = [{"photo": str(photos[0]), **asdict(found)}]
         else:
             rows = commands.detect(run, photos)
     batches.conclude(run, {"photos": rows, "blind_spots": BLIND_SPOTS}, as_json, _table)

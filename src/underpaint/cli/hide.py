@@ -94,17 +94,27 @@ def hide(
         return message, get_lock(password_file, no_password, recipients)
 
     choices = Choices(**chosen)
+    inputs = (cover, file, password_file, chosen["model"], *map(Path, recipients))
     if cover.is_dir():
+        from underpaint.batch import commands
+
         if output == options.STANDARD:
             raise UsageError('a folder of photos cannot go to "-o -"')
         folder, spread = output or batches.beside(cover, "-1"), (spares or 0) if album else None
         report = batch.report_for(folder)
-        _hide_in_many(cover, folder, *typed(), choices, spread, batch, report, force, as_json)
+        message, lock = typed()
+        with progress_shown() as progress:
+            run = batch.run(report, inputs, force, progress)
+            rows = commands.hide(run, cover, folder, message, lock, choices, spread)
+        result = {"output": str(folder), "bytes": len(message.data), "photos": rows}
+        if spread is not None:
+            needed = sum("skipped" not in row and "left" not in row for row in rows) - spread
+            result |= {"needed": needed, "opens": sum("output" in row for row in rows) >= needed}
+        batches.conclude(run, result, as_json, lambda _: _tell_of_many(result, report))
         return
     if album:
         raise UsageError("--album needs a folder of photos as COVER")
     batch.refuse()
-    inputs = (cover, file, password_file, chosen["model"])
     format = _format(output, choices, as_json)
     likely = format or _likely_format(cover, choices)
     if output != options.STANDARD:
@@ -132,52 +142,29 @@ def hide(
     where = f"a {stego.format.upper()} file" if output == options.STANDARD else output
     tell(f"Hid {len(message.data):,} bytes in {where} with {stego.method}, at {stego.psnr:.2f} dB.")
     tell(stego.exposure.sentence)
-    tell(_SHARING[stego.survives_sharing])
+    _tell_sharing(stego.survives_sharing)
 
 
-_SHARING = {
-    True: "It came back from our simulations of the harshest chat apps. Do not crop or filter it.",
-    False: "Send it as a file: resizing it or saving it again as JPEG destroys the message. "
-    "To share it as a photo, use --method robust.",
-}
+def _tell_sharing(survives: bool) -> None:
+    from underpaint.results import SHARING
+
+    tell(SHARING[survives] + " To share it as a photo, use --method robust." * (not survives))
 
 
-def _hide_in_many(
-    covers: Path,
-    folder: Path,
-    message: Message,
-    lock: "Lock",
-    choices: "Choices",
-    spares: int | None,
-    batch: batches.Batch,
-    report: Path,
-    force: bool,
-    as_json: bool,
-) -> None:
-    from underpaint.batch import commands
-
-    with progress_shown() as progress:
-        run = batch.run(report, force, progress)
-        rows = commands.hide(run, covers, folder, message, lock, choices, spares)
-    result: dict[str, Any] = {"output": str(folder), "bytes": len(message.data), "photos": rows}
-    if spares is not None:
-        result["needed"] = sum("skipped" not in row for row in rows) - spares
-
-    def summary(rows: list[dict[str, Any]]) -> None:
-        batches.tell_troubles(rows)
-        if done := [row for row in rows if "output" in row]:
-            how = "in each of" if spares is None else "across"
-            tell(f"Hid {len(message.data):,} bytes {how} {len(done):,} photos, in {folder}.")
-            if spares is not None:
-                tell(f"It opens with {'any' if spares else 'all'} {result['needed']} of the album.")
-            levels = Counter(row["exposure"]["level"] for row in done)
-            tell(
-                f"Exposure, by our estimate: {', '.join(f'{n:,} {x}' for x, n in levels.items())}."
-            )
-            tell(_SHARING[done[0]["survives_sharing"]])
-        tell(f"The report is {report}; it tells what was hidden where, so do not share it.")
-
-    batches.conclude(run, result, as_json, summary)
+def _tell_of_many(result: dict[str, Any], report: Path) -> None:
+    batches.tell_troubles(result["photos"])
+    done, needed = [row for row in result["photos"] if "output" in row], result.get("needed")
+    if result.get("opens") is False:
+        tell(f"The album does not open yet: it needs {needed} photos, and has {len(done)}.")
+    elif done:
+        how = "across" if needed else "in each of"
+        tell(f"Hid {result['bytes']:,} bytes {how} {len(done):,} photos, in {result['output']}.")
+        if needed:
+            tell(f"The album opens with {'any' if len(done) > needed else 'all'} {needed} of them.")
+        levels = Counter(row["exposure"]["level"] for row in done)
+        tell(f"Exposure, by our estimate: {', '.join(f'{n:,} {x}' for x, n in levels.items())}.")
+        _tell_sharing(done[0]["survives_sharing"])
+    tell(f"The report is {report}; it tells what was hidden where, so do not share it.")
 
 
 def _format(output: Path | None, choices: "Choices", as_json: bool) -> Format | None:

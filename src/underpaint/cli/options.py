@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import logging
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -37,19 +38,21 @@ def _method_names(_: click.Context, __: click.Parameter, typed: str) -> list[str
     return [each.name for each in underpaint.methods() if each.name.startswith(typed)]
 
 
-def _remember_json(ctx: click.Context, _: click.Parameter, value: bool) -> bool:
-    ctx.meta["json"] = value
-    return value
+def _not_empty(_: click.Context, __: click.Parameter, value: str | None) -> Path | None:
+    """An unset variable in a script must not come to mean the current folder."""
+    if value == "":
+        raise UsageError("-o is empty")
+    return None if value is None else Path(value)
 
 
-as_json = click.option(
-    "--json",
-    "as_json",
-    is_flag=True,
-    is_eager=True,
-    callback=_remember_json,
-    help="Print the result as JSON.",
-)
+def _without_logs(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
+    """Dask logs a traceback for each trouble that we then explain in a line."""
+    if address is not None:
+        logging.disable()
+    return address
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 format = click.option(
     "--format",
     metavar="KIND",
@@ -81,7 +84,10 @@ recipient = click.option(
     help="Instead of a password: a public key, age1..., or a file that holds one.",
 )
 scheduler = click.option(
-    "--scheduler", metavar="ADDRESS", help="For a folder: do the work on this Dask cluster."
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_without_logs,
+    help="For a folder: do the work on this Dask cluster.",
 )
 limit = click.option(
     "--limit", type=click.IntRange(min=1), metavar="N", help="Measure only the first N photos."
@@ -98,7 +104,15 @@ def folders(
 
 
 def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Command], Command]:
-    return click.option("-o", "--output", type=PATH, metavar=metavar, help=help, required=required)
+    return click.option(
+        "-o",
+        "--output",
+        type=click.Path(readable=False),
+        callback=_not_empty,
+        metavar=metavar,
+        help=help,
+        required=required,
+    )
 
 
 def steganalysis(command: Command) -> Command:

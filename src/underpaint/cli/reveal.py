@@ -10,7 +10,7 @@ import click
 from underpaint.cli import batches, options
 from underpaint.cli.passwords import get_openers
 from underpaint.cli.terminal import progress_shown, show, show_json, tell
-from underpaint.envelope.message import Message, unpack
+from underpaint.envelope.message import Message
 from underpaint.envelope.names import file_name
 from underpaint.errors import FileError, UsageError
 from underpaint.files import check_writable, writing
@@ -66,12 +66,14 @@ def reveal(
       underpaint reveal holiday.png -i key.txt -o - | tar x
       underpaint reveal shared/ --album
     """
-    from underpaint.album import whole
-    from underpaint.embedding.extraction import extract
+    from underpaint.api import opened
     from underpaint.models.model import own_model
-    from underpaint.photos.reading import read_photo
+    from underpaint.photos.folders import listed
 
+    if target == "":
+        raise UsageError("-o is empty")
     output = None if target is None else Path(target)
+    inputs = [*identities, password_file, model]
     folders = [stego for stego in stegos if stego.is_dir()]
     if folders and not album:
         if output == options.STANDARD:
@@ -81,11 +83,14 @@ def reveal(
             batch.report_for(folder),
             get_openers(password_file, no_password, identities),
         )
-        _reveal_each(stegos, folder, openers, own_model(model), batch, report, force, as_json)
+        _reveal_each(
+            stegos, folder, openers, own_model(model), batch, report, inputs, force, as_json
+        )
         return
     if target and target.endswith(("/", os.sep)) and not os.path.isdir(target):
         raise FileError(f"there is no folder {target}")
-    inputs = (*stegos, *identities, password_file, model)
+    photos = [*listed(stegos)]
+    inputs += photos
     to_folder = output is None or (output != options.STANDARD and os.path.isdir(output))
     if output == options.STANDARD and as_json:
         raise UsageError('"-o -" cannot go with --json')
@@ -99,11 +104,10 @@ def reveal(
         if folders or len(stegos) > 1:
             from underpaint.batch.commands import reveal_album
 
-            message = reveal_album(batch.run(None, force, progress), stegos, openers, own, tell)
+            message = reveal_album(batch.run(None, inputs, force, progress), photos, openers, own)
         else:
             batch.refuse()
-            photo = read_photo(options.photo(stegos[0]))
-            message = unpack(whole([extract(photo, openers, own, progress)]))
+            message = opened(options.photo(stegos[0]), openers, own, progress)
     _deliver(message, output, to_folder, inputs, force, as_json)
 
 
@@ -111,7 +115,7 @@ def _deliver(
     message: Message,
     output: Path | None,
     to_folder: bool,
-    inputs: tuple[Path | None, ...],
+    inputs: list[Path | None],
     force: bool,
     as_json: bool,
 ) -> None:
@@ -143,13 +147,14 @@ def _reveal_each(
     own: "Model | None",
     batch: batches.Batch,
     report: Path,
+    inputs: list[Path | None],
     force: bool,
     as_json: bool,
 ) -> None:
     from underpaint.batch import commands
 
     with progress_shown() as progress:
-        run = batch.run(report, force, progress)
+        run = batch.run(report, inputs, force, progress)
         rows = commands.reveal(run, sources, folder, openers, own)
 
     def summary(rows: list[dict[str, Any]]) -> None:

@@ -106,7 +106,7 @@ def variants(method: Method, cover: Photo, format: Format | None) -> list[Method
     """The first that fits is used."""
     if not isinstance(method, RobustMethod):
         return [method]
-    as_jpeg = replace(method, format="jpg")
+    as_jpeg, method = replace(method, format="jpg"), replace(method, format="png")
     if format == "jpg":
         return [as_jpeg]
     return [as_jpeg, method] if format is None and cover.jpeg is not None else [method]

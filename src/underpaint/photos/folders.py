@@ -2,11 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 
-from underpaint.errors import FileError
+from underpaint.errors import FileError, UsageError
 from underpaint.files import explained
 from underpaint.photos.formats import SUFFIXES
 
@@ -29,7 +31,7 @@ def photos_in(folders: Iterable[Path]) -> list[Path]:
                 path
                 for path in sorted(folder.rglob("*"))
                 if path.suffix.lower() in _SUFFIXES
-                and not path.is_dir()
+                and (path.is_file() or not path.exists())
                 and not any(part[0] == "." for part in path.relative_to(folder).parts)
             ]
     return list(dict.fromkeys(found))
@@ -41,6 +43,30 @@ def some_photos_in(folders: Iterable[Path]) -> list[Path]:
     if not (photos := photos_in(folders)):
         raise FileError(f"there are no photos in {' or '.join(map(str, folders))}")
     return photos
+
+
+def listed(sources: Sequence[Path], output: Path | None = None) -> dict[Path, Path]:
+    """Each photo, with a name of its own for what is made of it: its place, less its suffix."""
+    places: dict[Path, Path] = {}
+    for source in sources:
+        if not source.is_dir():
+            places[source] = Path(source.name)
+            continue
+        if output and source.resolve().is_relative_to(output.resolve()):
+            if source.resolve() == output.resolve():
+                raise UsageError(f"{output} holds the photos; name another folder for the results")
+            output = None
+        for photo in some_photos_in([source]):
+            if not (output and photo.absolute().parent.resolve().is_relative_to(output.resolve())):
+                places[photo] = photo.relative_to(source)
+    stems = {photo: place.parent / place.stem for photo, place in places.items()}
+    shared, taken = Counter(str(stem).casefold() for stem in stems.values()), set()
+    for photo, stem in stems.items():
+        name = str(places[photo] if shared[str(stem).casefold()] > 1 else stem)
+        numbered = chain([name], (f"{name}-{number}" for number in count(2)))
+        stems[photo] = Path(next(each for each in numbered if each.casefold() not in taken))
+        taken.add(str(stems[photo]).casefold())
+    return stems
 
 
 def digest_of(photos: Iterable[Path]) -> str:

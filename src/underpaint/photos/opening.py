@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PIL import Image, UnidentifiedImageError
-from PIL.TiffImagePlugin import TiffImageFile
 
 from underpaint.limits import MAX_PIXELS
 from underpaint.photos.colour import profile_named
@@ -23,22 +22,24 @@ _NAMED_SPACE = re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL)
 
 def opened(file: bytes) -> Image.Image:
     """Not yet decoded, if it can be helped. Raises ValueError, or what Pillow's decoders do."""
+    if file[4:8] == b"ftyp" and _is_cut_short(file):
+        raise ValueError("it is cut short")
     if _HEIC.match(file):
         return _heic(file)
     try:
         with _pillows_limit_raised():
             image = Image.open(io.BytesIO(file), formats=_FORMATS)
-            check_size(*image.size)
-            if isinstance(image, TiffImageFile):
-                image.load_prepare()  # It checks the limit once more.
+        check_size(*image.size)
     except Image.DecompressionBombError as error:
         raise ValueError(
             _TOO_LARGE if Image.MAX_IMAGE_PIXELS == _PILLOWS_LIMIT else error
         ) from error
     except UnidentifiedImageError as error:
         known = "JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP, GIF or PNM"
-        cause = f"it is not a photo in a known format ({known}), or is cut short"
+        cause = f"it is not a photo in a known format ({known}), or is unusual or cut short"
         raise ValueError(cause if file else "it is empty") from error
+    # Arithmetic decoding cannot pause for more data.
+    image.decodermaxblock = len(file) if image.format == "JPEG" else image.decodermaxblock
     if image.format == "AVIF" and (named := _NAMED_SPACE.search(file, 0, 1 << 16)):
         _name_space(image, named[1][0], named[2][0])
     return image
@@ -61,6 +62,19 @@ def _pillows_limit_raised() -> Iterator[None]:
         finally:
             if raised:
                 Image.MAX_IMAGE_PIXELS = _PILLOWS_LIMIT
+
+
+def _is_cut_short(file: bytes) -> bool:
+    """Whether its picture's box ends past the file. libheif would paint the lost tiles green."""
+    start = 0
+    while start + 8 <= len(file):
+        size, name = int.from_bytes(file[start : start + 4]), file[start + 4 : start + 8]
+        size = int.from_bytes(file[start + 8 : start + 16]) if size == 1 else size
+        if size < 8:
+            return False
+        if (start := start + size) > len(file):
+            return name in (b"meta", b"mdat")
+    return False
 
 
 def _heic(file: bytes) -> Image.Image:

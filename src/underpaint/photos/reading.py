@@ -2,13 +2,15 @@
 
 import os
 import struct
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
+from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
 from underpaint.errors import FileError, UsageError
@@ -47,10 +49,14 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
                 photo = _from_image(source, keep_location)
             else:
                 photo = _from_file(_bytes_of(source, label), keep_location)
-        except _MALFORMED as error:
-            raise FileError(
-                f"cannot read {label}: {str(error).strip() or 'it is malformed'}"
-            ) from error
+        except (OSError, *_MALFORMED) as error:
+            if getattr(error, "errno", None):
+                raise
+            # Our own causes are sentences about "it". A decoder's tell a user little.
+            cause = " ".join(str(error).split())
+            ours = cause.startswith(("it ", "its "))
+            cause = cause if ours else f"it is damaged or cut short ({cause})"
+            raise FileError(f"cannot read {label}: {cause}") from error
     return replace(photo, path=path and path.absolute(), keep_location=keep_location)
 
 
@@ -119,10 +125,11 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     profile = image.info.get("icc_profile")
     chunks = colour_chunks(image)
     sixteen_bits = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
+    tags = getattr(image, "tag_v2", {})
     image = upright(image)
 
     if sixteen_bits:
-        image = _narrowed(image)
+        image = _narrowed(image, tags)
     elif image.mode in ("I", "F"):
         raise ValueError("its samples have 32 bits, whose range is unknown; save it with 8 or 16")
     elif image.mode in ("CMYK", "LAB"):
@@ -139,10 +146,14 @@ def _decode(image: Image.Image, keep_location: bool) -> Photo:
     return Photo(np.ascontiguousarray(pixels), alpha, profile, exif, stored_as_rgb, chunks)
 
 
-def _narrowed(image: Image.Image) -> Image.Image:
-    """16-bit grey as 8-bit. Pillow's own conversion clips instead of scaling."""
+def _narrowed(image: Image.Image, tags: Mapping[int, Any]) -> Image.Image:
+    """16-bit grey as 8-bit. Pillow's own conversion clips instead of scaling.
+
+    It also leaves a TIFF's 12 bits unscaled, and its white at zero.
+    """
     wide = np.asarray(image)
-    narrow = Image.fromarray((wide >> 8).astype(np.uint8))
+    levels = (wide >> (tags.get(Base.BitsPerSample, [16])[0] - 8)).astype(np.uint8)
+    narrow = Image.fromarray(~levels if tags.get(Base.PhotometricInterpretation) == 0 else levels)
     if (clear := image.info.get("transparency")) is not None:
         narrow.putalpha(Image.fromarray(wide != clear))
     return narrow

@@ -57,6 +57,8 @@ SERVICES = {
 }
 HARSHEST = (SERVICES["whatsapp"], SERVICES["instagram"])
 """The one compresses most, and the other shrinks most."""
+SCREENSHOT = Service("screenshot", 720, 62)
+"""What is left of a photo that lay across a phone's screen, once WhatsApp has sent that screen."""
 
 
 def service_named(name: str) -> Service:

@@ -10,11 +10,12 @@ from underpaint.analysis import BLIND_SPOTS
 from underpaint.embedding import registry
 from underpaint.envelope.identities import Identity, Recipient, key_text
 from underpaint.envelope.names import file_name
-from underpaint.errors import UsageError
+from underpaint.errors import DoesNotFitError, UsageError
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.photos import previews
 from underpaint.photos.reading import read_photo
 from underpaint.progress import Progress
+from underpaint.results import SHARING
 
 Fields = dict[str, Any]
 Files = dict[str, bytes]
@@ -37,19 +38,30 @@ def _capacity(fields: Fields, files: Files, progress: Progress) -> tuple[Fields,
 
 def _hide(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, Files]:
     recipient = fields.get("recipient")
-    stego = api.hide(
-        files["photo"],
-        files["message"],
-        password=fields.get("password", ...),
-        # Never as a string, which could name a file on this machine.
-        recipient=None if recipient is None else Recipient.parsed(recipient),
-        name=fields.get("name"),
-        method=_method(fields["goal"], files["photo"]),
-        progress=progress,
-    )
+    try:
+        stego = api.hide(
+            files["photo"],
+            files["message"],
+            password=fields.get("password", ...),
+            # Never as a string, which could name a file on this machine.
+            recipient=None if recipient is None else Recipient.parsed(recipient),
+            name=fields.get("name"),
+            method=_method(fields["goal"], files["photo"]),
+            progress=progress,
+        )
+    except DoesNotFitError as error:
+        # Its own remedies are options of the command.
+        other = 'choose "Most room", or ' * (fields["goal"] != "room")
+        raise DoesNotFitError(
+            f"the message needs {error.size:,} bytes, and the photo holds {error.capacity:,} this "
+            f"way; {other}use a larger photo or a smaller message"
+        ) from error
     progress("Saving", 0, 1)
     stego.save(file := io.BytesIO())
-    return stego.facts() | {"sentence": stego.exposure.sentence}, {"stego": file.getvalue()}
+    return stego.facts() | {
+        "exposure": stego.exposure.sentence,
+        "sharing": SHARING[stego.survives_sharing],
+    }, {"stego": file.getvalue()}
 
 
 def _compare(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, Files]:

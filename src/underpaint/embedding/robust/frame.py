@@ -32,14 +32,13 @@ class Frame:
     columns: int
 
     @classmethod
-    def of(cls, size: tuple[int, int]) -> "Frame | None":
-        """None if a cover of this size is too small or too narrow."""
+    def suiting(cls, size: tuple[int, int]) -> list["Frame"]:
+        """The coarsest first. There is none if a cover of this size is too small or too narrow."""
         longest, ratio = max(size), max(size) / min(size)
         if longest < LEAST_SIDE or longest > WIDEST * (min(size) + 1):
-            return None
-        columns = 128 if longest >= LARGE_FROM else 64
+            return []
         share = [share for least, _, share in _SHAPES if ratio >= least][-1]
-        return cls(round(share * columns), columns)
+        return [cls(round(share * n), n) for n in (64, 128) if n == 64 or longest >= LARGE_FROM]
 
     @classmethod
     def candidates(cls, size: tuple[int, int]) -> list["Frame"]:
@@ -47,12 +46,12 @@ class Frame:
         longest, ratio = max(size), max(size) / min(size)
         frames = [
             cls(round(share * columns), columns)
-            for columns in (128, 64)
+            for columns in (64, 128)
             for least, most, share in _SHAPES
             if least / _SLACK <= ratio <= most * _SLACK
             and longest >= _LEAST_SHARE * bands.side_of(columns)
         ]
-        return sorted(frames, key=lambda frame: frame != cls.of(size))
+        return sorted(frames, key=lambda frame: frame not in cls.suiting(size))
 
     @property
     def size(self) -> tuple[int, int]:

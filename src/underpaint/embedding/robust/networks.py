@@ -8,12 +8,15 @@ import numpy as np
 from underpaint.embedding.robust.bands import Floats
 from underpaint.embedding.robust.frame import TILE, Frame
 from underpaint.models.model import Model
-from underpaint.photos.services import HARSHEST
+from underpaint.photos.services import Service
+
+MOST_RATIO = 2.0
+"""Of a photo's side to its frame's, in training."""
 
 
-def scale_of(frame: Frame, size: tuple[int, int], longest: float) -> float:
+def scale_of(frame: Frame, size: tuple[int, int], longest: float, service: Service) -> float:
     """What the generator is told of a photo's size: finer JPEG blocks do less harm."""
-    return 0.25 + math.log(frame.ratio(size) * HARSHEST[0].scale(longest))
+    return 0.25 + math.log(min(frame.ratio(size) * service.scale(longest), MOST_RATIO))
 
 
 def conditioned(cells: Floats, *conditions: float) -> Floats:

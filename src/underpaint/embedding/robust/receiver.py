@@ -49,6 +49,10 @@ def is_marked(photo: Photo) -> bool:
     return any(view.evidence() >= _CERTAIN for view in views(photo, None))
 
 
+def model_of(own: Model | None) -> Model:
+    return own or shipped_robust_model()
+
+
 def slots_of(frame: Frame, own: Model | None) -> Slots:
     return Slots(frame, own.fingerprint if own else PUBLIC)
 
@@ -68,7 +72,7 @@ def views(photo: Photo, own: Model | None) -> Iterator[View]:
 
 
 def llrs(view: View, own: Model | None, strengths: tuple[float, ...] = STRENGTHS) -> ldpc.Llrs:
-    model, slots = own or shipped_robust_model(), view.slots
+    model, slots = model_of(own), view.slots
     cells = bands.described(view.plane, view.placing)
     cells[bands.CARRIERS] /= view.gains()
     present = view.present()

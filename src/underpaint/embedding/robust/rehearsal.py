@@ -10,10 +10,10 @@ from underpaint.embedding.robust import bands, networks, receiver
 from underpaint.embedding.robust.alignment import View
 from underpaint.embedding.robust.bands import Floats
 from underpaint.embedding.robust.frame import Frame
-from underpaint.models.model import Model, shipped_robust_model
+from underpaint.models.model import Model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between
-from underpaint.photos.services import HARSHEST, flattened, shrunk_size
+from underpaint.photos.services import HARSHEST, Service, flattened, shrunk_size
 from underpaint.progress import Progress
 
 _USUAL = 0.3
@@ -24,29 +24,37 @@ _FINDABLE = 12.0
 
 
 class Rehearsal:
-    def __init__(self, cover: Photo, frame: Frame, own: Model | None) -> None:
+    def __init__(
+        self,
+        cover: Photo,
+        frame: Frame,
+        own: Model | None,
+        services: tuple[Service, ...] = HARSHEST,
+    ) -> None:
         self.slots, self._frame, self._own = receiver.slots_of(frame, own), frame, own
-        image = flattened(cover, grey=True)
+        image, self._services = flattened(cover, grey=True), services
         self._cells = bands.described(frame.plane(image))
-        self._scale = networks.scale_of(frame, image.size, max(image.size))
-        shrink = max(service.scale(max(image.size)) for service in HARSHEST)
+        self._scale = networks.scale_of(frame, image.size, max(image.size), services[0])
+        shrink = max(service.scale(max(image.size)) for service in services)
         self._small = cover if shrink == 1 else _shrunk(cover, shrink)
 
     def marked(self, photo: Photo, signs: Floats, strength: float) -> Photo:
         """The cover, or its small copy, with these signs in it."""
-        model = self._own or shipped_robust_model()
+        model = receiver.model_of(self._own)
         changes = networks.changes(model, self._cells, signs, strength, self._scale)
         pixels = self._frame.marked(photo.pixels, changes)
         if photo.visible is not None:
             pixels[~photo.visible] = photo.pixels[~photo.visible]
         return photo.with_pixels(pixels)
 
-    def strength(self, signs: Floats, wanted: float, most_mse: float, progress: Progress) -> float:
+    def strength(
+        self, signs: Floats, wanted: float, most_mse: float, progress: Progress, most: float = 1
+    ) -> float:
         """The least that leaves room for ``wanted`` bytes, and pilots that survive a trim.
 
         If none does, the most within ``most_mse``.
         """
-        low, high, enough = 0.0, 1.0, None
+        low, high, enough = 0.0, most, None
         for done in range(_TRIALS):
             progress("Choosing a strength", done, _TRIALS)
             middle = (low + high) / 2 if done else _USUAL
@@ -61,17 +69,20 @@ class Rehearsal:
                 low = middle
         return low if enough is None else enough
 
+    def suffices(self, signs: Floats, strength: float, wanted: float) -> bool:
+        return self._suffices(self.marked(self._small, signs, strength), signs, strength, wanted)
+
     def _suffices(self, stego: Photo, signs: Floats, strength: float, wanted: float) -> bool:
         nearest = min(receiver.STRENGTHS, key=lambda each: abs(each - strength))
 
         def passes(index: int) -> bool:
-            received = flattened(HARSHEST[index].send(stego), grey=True)
+            received = flattened(self._services[index].send(stego), grey=True)
             view = View(self.slots, self._frame.plane(received))
             if view.findability() < _FINDABLE:
                 return False
             return self.slots.room(receiver.llrs(view, self._own, (nearest,)), signs) >= wanted
 
-        return wanted < np.inf and all(parallel.each(passes, len(HARSHEST)))
+        return wanted < np.inf and all(parallel.each(passes, len(self._services)))
 
 
 def _shrunk(photo: Photo, scale: float) -> Photo:

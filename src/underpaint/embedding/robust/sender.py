@@ -10,19 +10,20 @@ import numpy as np
 from underpaint.embedding.method import Embedding
 from underpaint.embedding.network.receiver import erase_header
 from underpaint.embedding.robust import parcel, receiver
-from underpaint.embedding.robust.bands import Floats
+from underpaint.embedding.robust.bands import WHOLE, Floats
 from underpaint.embedding.robust.frame import LARGE_FROM, LEAST_SIDE, WIDEST, Frame
 from underpaint.embedding.robust.rehearsal import Rehearsal
 from underpaint.embedding.robust.slots import SIZES
 from underpaint.envelope.keys import Key
+from underpaint.errors import UsageError
 from underpaint.models.card import ROBUST_METHOD
-from underpaint.models.model import Model, shipped_robust_model
+from underpaint.models.model import Model
 from underpaint.photos.formats import Format
 from underpaint.photos.jpeg.compression import SETTINGS, Setting, compressed, settings_for
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
 from underpaint.photos.reading import read_photo
-from underpaint.photos.services import HARSHEST, Service
+from underpaint.photos.services import HARSHEST, SCREENSHOT, Service, flattened
 from underpaint.progress import Progress
 
 MARGIN = 1.25
@@ -30,6 +31,8 @@ MARGIN = 1.25
 RESERVE = 2.2
 """And for this many, against accidents, where the floor allows."""
 
+_COARSE_RESERVE, _COARSE_STRENGTH = 1.5, 0.45
+"""The coarse frame survives far more, but any stronger it would mottle a large photo's sky."""
 _CHANCE = 0.95
 """The room for one message is at least this share of that for another."""
 _JPEG_SETTINGS = (*SETTINGS, (100, "4:4:4"))
@@ -49,13 +52,14 @@ class RobustMethod:
         return self._saved(cover, lambda: cover.with_pixels(cover.pixels), min_psnr)[0]
 
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
-        if (frame := Frame.of(_size(cover))) is None:
+        if not (frames := self._frames(cover)):
             return 0
-        rehearsal = Rehearsal(cover, frame, self.own)
-        sample = np.random.default_rng(0).bytes(SIZES[len(SIZES) // 2])
-        signs = rehearsal.slots.signs(sample)
+        rehearsal = Rehearsal(cover, frames[-1], self.own)
+        signs = rehearsal.slots.signs(np.random.default_rng(0).bytes(SIZES[len(SIZES) // 2]))
         # A little under the floor, so that another message is within it at the same strength.
-        for stego, _ in self._stegos(cover, rehearsal, signs, math.inf, min_psnr + 0.1, progress):
+        floor = min_psnr + 0.1
+        strength = rehearsal.strength(signs, math.inf, self._most_mse(floor), progress)
+        for stego, _ in self._stegos(cover, rehearsal, signs, strength, floor):
             room, _ = self._sent(stego, rehearsal, signs, None)
             return parcel.most_payload(_CHANCE * room / MARGIN)
         return 0
@@ -63,33 +67,62 @@ class RobustMethod:
     def embed(
         self, cover: Photo, payload: bytes, key: Key, min_psnr: float, progress: Progress
     ) -> Embedding | None:
-        frame, data = Frame.of(_size(cover)), parcel.wrapped(payload, key)
-        if not (frame and data and receiver.slots_of(frame, self.own).fits(len(data))):
+        if (data := parcel.wrapped(payload, key)) is None:
             return None
-        rehearsal = Rehearsal(cover, frame, self.own)
-        signs, wanted = rehearsal.slots.signs(data), RESERVE * len(data)
-        for goal in (wanted, 2 * wanted, math.inf):
-            for stego, psnr in self._stegos(cover, rehearsal, signs, goal, min_psnr, progress):
+        for rehearsal, signs, strength in self._plans(
+            cover, data, self._most_mse(min_psnr), progress
+        ):
+            for stego, psnr in self._stegos(cover, rehearsal, signs, strength, min_psnr):
                 progress("Sending it through the services", 0, 1)
                 room, decoded = self._sent(stego, rehearsal, signs, data)
                 if room < MARGIN * len(data):
                     break
                 if decoded:
-                    return Embedding(stego, psnr, (self.own or shipped_robust_model()).name)
+                    return Embedding(stego, psnr, receiver.model_of(self.own).name)
         return None
 
+    def _frames(self, cover: Photo) -> list[Frame]:
+        """Those that may be used. An earlier message goes only if it is written over exactly."""
+        frames = Frame.suiting(_size(cover))
+        for view in receiver.views(cover, self.own) if frames else ():
+            if view.slots.decoded(receiver.llrs(view, self.own)):
+                frame = view.slots.frame
+                unturned = np.array_equal(view.plane, frame.plane(flattened(cover, grey=True)))
+                if frame in frames and view.placing == WHOLE and unturned:
+                    return [frame]
+                raise UsageError(
+                    "the cover already holds a robust message, which would stay and could be "
+                    "found instead; use the original photo"
+                )
+        return frames
+
+    def _plans(
+        self, cover: Photo, data: bytes, most_mse: float, progress: Progress
+    ) -> Iterator[tuple[Rehearsal, Floats, float]]:
+        """What to try in turn: the frame's rehearsal, the signs, and a strength."""
+        frames = self._frames(cover)
+        for frame in frames:
+            if not receiver.slots_of(frame, self.own).fits(len(data)):
+                continue
+            finest = frame == frames[-1]
+            rehearsal = Rehearsal(cover, frame, self.own, HARSHEST if finest else (SCREENSHOT,))
+            signs = rehearsal.slots.signs(data)
+            if finest:
+                for wanted in (RESERVE * len(data), 2 * RESERVE * len(data), math.inf):
+                    yield rehearsal, signs, rehearsal.strength(signs, wanted, most_mse, progress)
+                return
+            wanted = _COARSE_RESERVE * len(data)
+            strength = rehearsal.strength(signs, wanted, most_mse, progress, _COARSE_STRENGTH)
+            if rehearsal.suffices(signs, strength, wanted):
+                yield rehearsal, signs, strength
+
+    def _most_mse(self, min_psnr: float) -> float:
+        return mse_of(min_psnr) - _JPEG_MSE * (self.format == "jpg")
+
     def _stegos(
-        self,
-        cover: Photo,
-        rehearsal: Rehearsal,
-        signs: Floats,
-        wanted: float,
-        min_psnr: float,
-        progress: Progress,
+        self, cover: Photo, rehearsal: Rehearsal, signs: Floats, strength: float, min_psnr: float
     ) -> Iterator[tuple[Photo, float]]:
-        """With room for ``wanted`` bytes if the floor allows, then a little weaker each time."""
-        most_mse = mse_of(min_psnr) - _JPEG_MSE * (self.format == "jpg")
-        strength = rehearsal.strength(signs, wanted, most_mse, progress)
+        """Those within the floor, a little weaker each time."""
 
         def marked(less: float) -> Photo:
             photo = rehearsal.marked(cover, signs, strength - less)
@@ -141,7 +174,7 @@ class RobustMethod:
 
 def better_covers(cover: Photo) -> list[str]:
     """Those that would hold more. Past the large frame, more pixels give no more room."""
-    if Frame.of(size := _size(cover)) is None:
+    if not Frame.suiting(size := _size(cover)):
         return [
             f"a cover of at least {LEAST_SIDE} pixels on its long side, and at most {WIDEST:g} "
             f"times as long as it is wide, unlike this one of {size[0]}x{size[1]}"

@@ -10,7 +10,7 @@ from PIL import Image, ImageEnhance
 from underpaint.embedding.robust import bands
 from underpaint.embedding.robust.bands import CARRIERS, Floats, Placing
 from underpaint.embedding.robust.frame import TILE, Frame
-from underpaint.embedding.robust.networks import scale_of
+from underpaint.embedding.robust.networks import MOST_RATIO, scale_of
 from underpaint.photos.photo import Pixels
 from underpaint.photos.services import HARSHEST, SERVICES, Service, shrunk_size
 
@@ -18,8 +18,6 @@ _FRAME = Frame(TILE, TILE)
 _SERVICES = [*SERVICES.values(), *3 * HARSHEST]
 _RESAMPLERS = (Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS)
 _LEAST_SOURCE = 64
-_MOST_RATIO = 2.0
-"""A larger photo is taken to have been shrunk to this already."""
 _GAIN_PRIOR = 20.0**2
 
 
@@ -35,7 +33,7 @@ class Sending:
     @classmethod
     def of(cls, crop: Pixels, rng: np.random.Generator) -> "Sending":
         """A part of ``crop`` is enlarged or shrunk, so small photos stand in for large ones."""
-        ratio = min(_MOST_RATIO, math.exp(rng.uniform(-0.1, 1)))
+        ratio = min(MOST_RATIO, math.exp(rng.uniform(-0.1, 1)))
         squeeze = math.exp(rng.uniform(-0.15, 0.15))
         side = _FRAME.size[0]
         size = sorted((round(side * ratio * squeeze**way) for way in (-1, 1)), reverse=True)
@@ -43,7 +41,7 @@ class Sending:
         image = Image.fromarray(crop[:source, :source, 0])
         image = image.resize((size[0], size[1]), Image.Resampling.LANCZOS)
         longest = ratio * rng.choice([512, 1024, 1024])
-        scale = scale_of(_FRAME, image.size, longest)
+        scale = scale_of(_FRAME, image.size, longest, HARSHEST[0])
         cells = bands.described(_FRAME.plane(image))
         return cls(np.asarray(image)[..., None], cells, longest, scale, rng)
 

@@ -29,6 +29,7 @@ for (const type of ["dragover", "drop"]) {
 
 const hide = new Panel("hide", async (job) => {
   const { photo: { files: [photo] }, file, goal, key, password, again, recipient } = hide.fields;
+  if (!file.files.length && !message().size) throw new Error("type a text, or add a file");
   if (key.value === "password" && password.value !== again.value) throw new Error("the two passwords differ");
   const keys = { password: { password: password.value }, recipient: { recipient: recipient.value }, none: { password: null } };
   const fields = { goal: goal.value, name: file.files[0]?.name, ...keys[key.value] };
@@ -37,10 +38,8 @@ const hide = new Panel("hide", async (job) => {
 
   hide.offer(stego, `${photo.name.replace(/\.[^.]*$/, "")}-1.${done.format}`);
   hide.show("summary", `Hid ${size(message().size)} with ${done.method}, at ${done.psnr.toFixed(1)} dB, and read it back.`);
-  hide.show("exposure", done.sentence.replaceAll("`", ""));
-  hide.show("sharing", done.survives_sharing
-    ? "It came back from our simulations of the harshest chat apps. Do not crop or filter it."
-    : "Send it as a file: resizing it or saving it again, as chat apps do, destroys the message.");
+  hide.show("exposure", done.exposure.replaceAll("`", ""));
+  hide.show("sharing", done.sharing);
   hide.find(".comparison").hidden = true;
   hide.finish();
 
@@ -77,9 +76,9 @@ async function measure() {
   room = photo ? "Measuring…" : "Choose a photo to see its room.";
   showRoom();
   if (!photo) return;
-  const found = await ask("capacity", { goal: hide.fields.goal.value }, { photo }, { signal }).catch(() => null);
+  const found = await ask("capacity", { goal: hide.fields.goal.value }, { photo }, { signal }).catch((error) => error);
   if (signal.aborted) return;
-  room = found ? found.bytes || "This photo is too small or too narrow for that." : "Its room is unknown.";
+  room = found.message ?? (found.bytes || "This photo is too small or too narrow for that.");
   showRoom();
 }
 
