@@ -31,7 +31,7 @@ MARGIN = 1.25
 RESERVE = 2.2
 """And for this many, against accidents, where the floor allows."""
 
-_COARSE_RESERVE, _COARSE_STRENGTH = 1.5, 0.45
+_COARSE_RESERVE, _COARSE_STRENGTH = 1.5, 0.36
 """The coarse frame survives far more, but any stronger it would mottle a large photo's sky."""
 _CHANCE = 0.95
 """The room for one message is at least this share of that for another."""
