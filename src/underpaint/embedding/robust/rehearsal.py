@@ -13,14 +13,14 @@ from underpaint.embedding.robust.frame import Frame
 from underpaint.models.model import Model
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between
-from underpaint.photos.services import HARSHEST, Service, flattened, shrunk_size
+from underpaint.photos.services import HARSHEST, SCREENSHOT, Service, flattened, shrunk_size
 from underpaint.progress import Progress
 
 _USUAL = 0.3
 """Up to about this strength only texture changes, where it does not show. So no less is used."""
 _TRIALS = 6
-_FINDABLE = 12.0
-"""Twice the evidence that a receiver needs."""
+_FINDABLE = {HARSHEST: 12.0, (SCREENSHOT,): 9.0}
+"""A receiver needs 5.5. A screenshot is itself an accident, so it gets less margin."""
 
 
 class Rehearsal:
@@ -78,7 +78,7 @@ class Rehearsal:
         def passes(index: int) -> bool:
             received = flattened(self._services[index].send(stego), grey=True)
             view = View(self.slots, self._frame.plane(received))
-            if view.findability() < _FINDABLE:
+            if view.findability() < _FINDABLE[self._services]:
                 return False
             return self.slots.room(receiver.llrs(view, self._own, (nearest,)), signs) >= wanted
 
