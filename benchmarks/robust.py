@@ -189,7 +189,11 @@ def peer() -> list[dict]:
         cover, message, stego, got = (Path(work, n) for n in ("c.png", "m", "s.png", "got.png"))
         options = ("--method", "robust", "--name", "", "--no-password", "--force")
         for name, hide, reveal in (
-            ("robust", (*ours, "hide", cover, message, "-o", stego, *options), (*ours, "reveal")),
+            (
+                "robust",
+                (*ours, "hide", cover, message, "-o", stego, *options),
+                (*ours, "reveal", "--no-password"),
+            ),
             ("blind-watermark", (python, script, cover, message, stego), (python, script, 100)),
         ):
             back, psnrs, hides, reveals = Counter(), [], [], []
