@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -73,9 +74,11 @@ def workers(work: Path) -> list[dict]:
 def page(work: Path) -> list[dict]:
     """The request that the page makes, its transfer included, beside the library. Both are warm."""
     rows = []
-    with subprocess.Popen([*COMMAND, "serve"], stdout=subprocess.PIPE, text=True) as server:
+    serve = partial(subprocess.Popen, [*COMMAND, "serve"], stdout=subprocess.PIPE, text=True)
+    with serve() as server, ExitStack() as stack:
+        stack.callback(server.terminate)
         address = urlsplit(server.stdout.readline().strip()).netloc
-        for path in (photos("val/coco")[0], folder("val/large") / PHONE):
+        for path in (photos("val/clic")[0], folder("val/large") / PHONE):
             for goal, method in (
                 ("hidden", "j-uniward"),
                 ("room", "chat-gan-phase"),
@@ -93,11 +96,10 @@ def page(work: Path) -> list[dict]:
                 def called(method=method, files=files) -> None:
                     underpaint.hide(*files.values(), password="x", method=method).save(io.BytesIO())
 
-                runs = [(seconds(asked), seconds(called)) for _ in range(4)][1:]
+                runs = [(seconds(asked), seconds(called)) for _ in range(3)][1:]
                 through, direct = map(statistics.median, zip(*runs, strict=True))
                 row = {"photo": path.name, "goal": goal, "page": through, "library": direct}
                 rows.append(shown(row | {"times": through / direct}))
-        server.terminate()
     return rows
 
 

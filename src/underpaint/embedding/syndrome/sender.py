@@ -130,7 +130,7 @@ def _mse(body: Body, size: int) -> float:
 
 def _written(body: Body, sealed: bytes, key: Key, attempt: int, progress: Progress) -> Steps | None:
     layout = KeyedLayout(Layout(len(body.pricing.levels)), key)
-    values = Draft(body.pricing.canvas.values)
+    values = Draft(body.pricing.canvas.values, len(sealed))
     done = body.write(values, layout, masked(sealed, key, f"body mask {attempt}"), progress)
     if done is None:
         return None
