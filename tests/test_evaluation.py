@@ -131,7 +131,7 @@ def test_a_report_keeps_hidden_pixels_and_folders_above_to_itself(photos, colour
 
 @pytest.mark.parametrize("value", [[1, 2], {"step": [1, 2]}, {"a": "b"}])
 def test_an_odd_card_still_gets_its_report(photos, tmp_path, value):
-    model = Model(MODELS["chat-gan-phase-colour-51"])
+    model = Model(MODELS["chat-gan-phase-colour"])
     with zipfile.ZipFile(model.path) as parts, open(odd := tmp_path / "odd.model", "wb") as file:
         graphs = (parts.read(f"{name}.onnx") for name in ("generator", "extractor"))
         write_model(

@@ -32,7 +32,7 @@ def test_blocks_satisfy_the_parity_check_matrix_written_out(data, lanes):
                 row * lanes + z, code.columns[edge] * lanes + (z + code.shifts[edge]) % lanes
             ] = 1
     bits = np.random.default_rng(data).integers(2, size=(data, lanes), dtype=np.uint8)
-    block = code.encode(bits)
+    block = code.encode(bits.reshape(-1, 1)).reshape(COLUMNS, lanes)
     assert np.array_equal(block[:data], bits)
     assert not (matrix @ block.ravel() % 2).any()
 
@@ -74,6 +74,24 @@ def test_a_run_of_certain_but_wrong_bits_is_overcome(rng):
     assert code.decode(llrs) == data
 
 
+@pytest.mark.parametrize(("erased", "comes_back"), [(0.17, True), (0.21, False)])
+def test_erasures_alone_need_no_propagation(erased, comes_back, rng, monkeypatch):
+    """At a rate of 0.8, over nine blocks, so that they fill more than one packed byte."""
+    slots = 9 * ldpc.BLOCK_SLOTS
+    code, data = ldpc.Code(b"key", slots // 10, slots), rng.bytes(slots // 10)
+    monkeypatch.setattr(ldpc.Code, "_propagated", lambda *_: None)
+    llrs = 48 * ldpc.signs(code.encode(data)) * (rng.random(slots) > erased)
+    assert code.decode(llrs) == (data if comes_back else None)
+
+
+def test_one_wrong_bit_among_erasures_is_not_passed_on(rng):
+    code, data = ldpc.Code(b"key", 200, 4096), rng.bytes(200)
+    for wrong in rng.integers(code.slots, size=30):
+        llrs = 48 * ldpc.signs(code.encode(data)) * (rng.random(code.slots) > 0.2)
+        llrs[wrong] *= -1
+        assert code.decode(llrs) == data
+
+
 def test_even_zeros_look_random_in_the_slots():
     assert ldpc.Code(b"key", 100, 100_000).encode(bytes(100)).mean() == pytest.approx(0.5, abs=0.01)
 
@@ -82,8 +100,9 @@ def test_overconfident_llrs_are_scaled_back(rng):
     assert rates.best_scale(2 * gaussian_agreements(0.2, 100_000, rng)) == 0.5
 
 
-def test_the_decoder_does_not_stop_a_bit_short(rng):
+def test_the_decoder_does_not_stop_a_bit_short(rng, monkeypatch):
     """Erasures and confident errors make bits turn in the very pass that finds every check met."""
+    monkeypatch.setattr(ldpc.Code, "_peeled", lambda *_: None)
     code = ldpc.Code(b"key", 130, 2048)
     for _ in range(300):
         data = rng.bytes(code.size)

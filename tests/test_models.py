@@ -7,11 +7,10 @@ import underpaint
 from underpaint.models.model import shipped_models
 
 
-@pytest.mark.parametrize("method", ["chat-gan", "chat-gan-phase"])
 @pytest.mark.parametrize("channels", [1, 3])
-def test_the_shipped_models_span_37_to_51_db(method, channels):
+def test_chat_gans_models_span_37_to_51_db(channels):
     cards = [model.card for model in shipped_models()]
-    levels = [card.psnr for card in cards if (card.method, card.channels) == (method, channels)]
+    levels = [card.psnr for card in cards if (card.method, card.channels) == ("chat-gan", channels)]
     assert max(levels) > 50.5
     assert min(levels) < 37.6
 
@@ -34,13 +33,14 @@ def card_with(**fields):
         ("card.json", card_with(format=2), "newer Underpaint"),
         ("card.json", card_with(depth="3"), "'depth'"),
         ("card.json", card_with(depth=5), "not a usable model"),
+        ("card.json", card_with(method="chat-gan-phase"), "not the lattice's"),
         ("card.json", lambda _: b"\xff", "not a usable model"),
         ("generator.onnx", lambda graph: graph[:999], "not a usable model"),
         ("extractor.onnx", lambda graph: graph + b"\0", "not the one that its card names"),
     ],
 )
 def test_a_broken_model_is_refused(colour, tmp_path, member, change, cause):
-    [model] = (model for model in shipped_models() if model.name == "chat-gan-phase-colour-51")
+    [model] = (model for model in shipped_models() if model.name == "chat-gan-colour-51")
     with zipfile.ZipFile(model.path) as good, zipfile.ZipFile(tmp_path / "bad.model", "w") as bad:
         for name in good.namelist():
             bad.writestr(name, change(good.read(name)) if name == member else good.read(name))

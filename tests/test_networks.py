@@ -10,7 +10,6 @@ from underpaint.analysis import srm
 from underpaint.lab.networks import ut_gan
 from underpaint.lab.networks.attention import ChannelAttention
 from underpaint.lab.networks.catalogue import DISCRIMINATORS, Coders, discriminator
-from underpaint.lab.networks.lattice import Lattice
 from underpaint.lab.networks.wisernet import WiserNet
 from underpaint.lab.pretrained import read_weights, resnet
 from underpaint.lab.pretrained.inception import Inception
@@ -144,22 +143,6 @@ def test_the_ladder_has_its_power_and_neighbours_differ_in_one_bit(channels, dep
     distances = torch.cdist(points, points).fill_diagonal_(torch.inf)
     assert distances.min() > 0.1
     assert ((bits != bits[distances.argmin(1)]).sum(1) == 1).all()
-
-
-@pytest.mark.parametrize("depth", [1, 2, 3, 4])
-def test_the_lattice_takes_the_nearest_value_that_spells_the_bits(depth):
-    values = np.arange(256)
-    phases = (values + 1) % max(4, 2**depth) // (2 if depth == 1 else 1)
-    for symbol in range(2**depth):
-        gray = f"{symbol ^ symbol >> 1:0{depth}b}"
-        bits = torch.tensor([2.0 * int(bit) - 1 for bit in gray]).view(1, -1, 1, 1)
-        move = Lattice(1, depth).move(
-            torch.arange(256.0).view(1, 1, 1, -1), bits.expand(1, -1, 1, 256)
-        )
-        move = move.flatten().int().numpy()
-        allowed = values[phases == symbol]
-        assert np.isin(values + move, allowed).all()
-        assert np.array_equal(abs(move), abs(values[:, None] - allowed).min(1))
 
 
 @pytest.mark.parametrize(

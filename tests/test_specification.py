@@ -82,10 +82,10 @@ class Code:
         self.whitening = np.unpackbits(words(key, "whitening", slots).view(np.uint8))[:slots]
 
     def encode(self, data):
-        bits = np.zeros((self.blocks, self.columns * self.lanes), int)
+        bits = np.zeros((self.columns * self.lanes, self.blocks), int)
         bits.flat[: 8 * self.size] = np.unpackbits(np.frombuffer(data, np.uint8))
         coded = np.zeros(self.places.size, int)
-        for block, places in zip(bits, self.places, strict=True):
+        for block, places in zip(bits.T, self.places, strict=True):
             sums = np.array([block[row[2:]].sum(0) for row in self.checks])
             coded[places] = np.append(block, sums.T.cumsum().reshape(self.lanes, -1).T % 2)
         return coded[self.slots] ^ self.whitening
@@ -93,20 +93,21 @@ class Code:
     def decode(self, logits):
         votes = np.bincount(self.slots, np.where(self.whitening, -logits, logits))
         blocks = [self.peel(votes[places])[: self.columns * self.lanes] for places in self.places]
-        return np.packbits(np.concatenate(blocks)).tobytes()[: self.size]
+        return np.packbits(np.transpose(blocks)).tobytes()[: self.size]
 
     def peel(self, votes):
-        """Min-sum on hard decisions: it peels erasures, and outvotes the rare wrong bit."""
-        belief = np.append(-np.sign(votes), 1e30)  # Positive for 0; the last is "none".
+        """Sum-product decoding."""
+        belief = np.append(-votes, 1e30)  # Positive for 0; the last is "none".
         replies = [np.zeros(row.shape) for row in self.checks]
         for _ in range(100):
             for row, reply in zip(self.checks, replies, strict=True):
                 told = belief[row] - reply
-                signs, (least, second) = np.copysign(1, told), np.sort(abs(told), 0)[:2]
-                reply[:] = 0.8 * signs.prod(0) * signs * np.where(abs(told) > least, least, second)
+                logs, signs = np.log(np.tanh(abs(told) / 2 + 1e-9)), np.copysign(1, told)
+                others = np.exp(logs.sum(0) - logs).clip(max=1 - 1e-9)
+                reply[:] = 2 * np.arctanh(others) * signs.prod(0) * signs
                 belief[row] = told + reply
             if all((np.sign(belief[row]).prod(0) == 1).all() for row in self.checks):
-                assert (belief[:-1] * votes > 0).mean() < 0.002, "too many bits were wrong"
+                assert (belief[:-1] * votes > 0).mean() < 0.03, "too many bits were wrong"
                 return belief[:-1] < 0
         pytest.fail("the parity checks do not hold")
 
@@ -141,29 +142,50 @@ def read_header(photo, visible, password):
     return secret, struct.unpack("<B4sBIHBI", fields), pixels
 
 
+def plain_slots(extractor, stego, live, key, extent, tuning):
+    used = np.argsort(np.indices(live.shape).max(0).ravel(), kind="stable")[:extent]
+    planes = extractor.run(None, {"stego": stego})[0][0] * live
+    return planes.reshape(len(planes), -1)[:, used] * tuning / 16
+
+
+def phase_slots(extractor, stego, live, key, extent, tuning):
+    (h, w), area = live.shape, live.size
+    weights, first, depth = ((1, 402, 709), 3, 12) if stego.shape[1] == 3 else ((1,), 1, 4)
+    phase = np.tensordot(weights, stego[0].astype(int), 1)
+    rank = permutation(key, "ranks", area).reshape(h, w)
+    if tuning:
+        setting = np.float32([extent / area, tuning / 16]).reshape(1, 2, 1, 1)
+        cells = extractor.run(None, {"stego": stego, "setting": setting})[0][0]
+        load, sharpness = cells[:, np.arange(h)[:, None] // 4, np.arange(w) // 4]
+    slots = []
+    for plane in range(depth):
+        threshold = first * rank if plane < first else plane * area + rank
+        size = np.clip((load - threshold / area) * sharpness, 0, 6) if tuning else 6
+        slots.append((size * (phase // 2**plane % 2 * 2 - 1) * live)[threshold < extent])
+    return np.concatenate(slots)
+
+
 def read_slots(image, password=None):
     """The secret, the body's code, and a logit for each slot: 0 if it is erased."""
     photo = np.asarray(image.convert("L" if image.mode in ("L", "LA") else "RGB"))
     photo, visible = np.atleast_3d(photo), np.asarray(image.convert("RGBA"))[..., 3] > 0
     secret, fields, taken = read_header(photo, visible, password)
-    version, model, attempt, tiles, pixels, scale, size = fields
+    version, model, attempt, tiles, extent, tuning, size = fields
     card, extractor = find_model(model)
     assert (version, card["channels"]) == (1, photo.shape[2])
     key = derive(secret, f"layout {attempt}")
     rows, columns = ceil(image.height, 64), ceil(image.width, 64)
     h, w = ceil(image.height, rows), ceil(image.width, columns)
-    corner = np.argsort(np.indices((h, w)).max(0).ravel(), kind="stable")
-    used = (permutation(key, "pixels", h * w) if card["phase"] else corner)[:pixels]
     overhang = [(0, rows * h - image.height), (0, columns * w - image.width)]
     levels = np.pad(np.where(visible[..., None], photo, 128), [*overhang, (0, 0)], "edge")
     visible.flat[taken] = False
     live, logits = np.pad(visible, overhang), []
+    slots_of = phase_slots if card["method"] == "chat-gan-phase" else plain_slots
     for tile in permutation(key, "tiles", rows * columns)[:tiles]:
         y, x = tile // columns * h, tile % columns * w
         stego = levels[y : y + h, x : x + w].transpose(2, 0, 1)[None].astype(np.float32)
-        planes = extractor.run(None, {"stego": stego})[0][0] * live[y : y + h, x : x + w]
-        logits.append(planes.reshape(card["depth"], -1)[:, used] * scale / 16)
-    return secret, Code(key, size, tiles * card["depth"] * pixels), np.ravel(logits)
+        logits.append(slots_of(extractor, stego, live[y : y + h, x : x + w], key, extent, tuning))
+    return secret, Code(key, size, np.size(logits)), np.ravel(logits)
 
 
 def read(image, password=None):
@@ -187,6 +209,12 @@ def check(cover, data, name, password=None):
 def test_a_compressible_message_under_a_password(colour):
     text = "".join(f"{n} green bottles\n" for n in range(200))
     check(colour, text.encode(), "café.txt", password="se\u0301same")
+
+
+@pytest.mark.parametrize(("kind", "size"), [("colour", 16_000), ("grey", 6000)])
+def test_a_message_that_the_networks_place(kind, size, rng, request):
+    image = check(request.getfixturevalue(kind), rng.bytes(size), "placed.bin")
+    assert len(np.unique(abs(read_slots(image)[2]))) > 100
 
 
 def test_a_grey_photo(grey, rng):

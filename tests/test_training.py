@@ -237,13 +237,6 @@ def test_divergence_is_named_and_never_saved(examples, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_teaching_brings_the_phase_networks_to_the_lattice(examples):
-    recipe = replace(read_recipe("fast-phase"), crop=16, steps=150, teaching_share=0.95)
-    figures = trainer_for(recipe, examples, recipe.steps).history.latest()
-    assert figures.psnr > 44
-    assert figures.accuracy > 0.95
-
-
 def test_the_papers_recipe_follows_algorithm_one(examples, vgg):
     trainer = trainer_for(replace(read_recipe("paper"), batch=2, crop=32), examples, 1)
     [adversary] = trainer.adversaries.values()
@@ -280,7 +273,6 @@ def test_the_vgg_loss_is_about_ten_times_the_mse(colour, vgg):
     "keys",
     [
         {},
-        {"method": "chat-gan-phase"},
         {"method": "afhs-gan", "generator_attention": [2]},
         {"method": "hidden", "patch": 8, "truncation": 255},
         {"attention": "gsop", "generator_attention": [1]},

@@ -5,13 +5,16 @@ accumulator, as in DVB-S2, so encoding takes linear time. The construction is pa
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from underpaint import keystream
+
+Packed = NDArray[np.uint8]
+"""A row for each bit of a block, lane fastest. Each bit of a row belongs to another block."""
 
 COLUMNS = 256
 MIN_DATA = 40
@@ -40,19 +43,49 @@ class Graph:
     columns: NDArray[np.int64]
     shifts: NDArray[np.int64]
 
-    def encode(self, data: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        """Bits of shape (data, lanes) to the block that starts with them, (256, lanes)."""
-        block = np.zeros((COLUMNS, self.lanes), np.uint8)
-        block[: self.data] = data
-        rolled = sliding_window_view(np.tile(block, 2), self.lanes, axis=1)
-        edges = np.split(rolled[self.columns, self.shifts], self.starts[1:-1])
-        sums = np.stack([np.bitwise_xor.reduce(row) for row in edges])
+    def encode(self, data: Packed) -> Packed:
+        """The blocks that start with the data."""
+        blocks = np.zeros((COLUMNS * self.lanes + 1, data.shape[1]), np.uint8)
+        blocks[: len(data)] = data
+        sums = np.stack([np.bitwise_xor.reduce(blocks.take(row, axis=0)) for row in self._rows], 1)
         # The accumulator runs down the rows of lane 0, then of lane 1, and so on.
-        block[self.data :] = np.bitwise_xor.accumulate(sums.T.ravel()).reshape(self.lanes, -1).T
-        return block
+        parity = np.bitwise_xor.accumulate(sums.reshape(-1, data.shape[1])).reshape(sums.shape)
+        blocks[len(data) : -1] = parity.swapaxes(0, 1).reshape(-1, data.shape[1])
+        return blocks[:-1]
+
+    def peel(self, blocks: Packed, erased: Packed, iterations: int) -> Packed | None:
+        """The data, if the checks fill in every erased bit, which holds 0, and then all hold."""
+        blocks, erased = (np.pad(each, ((0, 1), (0, 0))) for each in (blocks, erased))
+        for _ in range(iterations):
+            solved = False
+            for row in self._rows if erased.any() else ():
+                missing = erased.take(row, axis=0)
+                once, twice = np.zeros_like(missing[:2])
+                for edge in missing:
+                    twice |= once & edge
+                    once |= edge
+                missing &= ~twice
+                edges, lanes = np.divmod(np.flatnonzero(missing) // blocks.shape[1], self.lanes)
+                found, places = missing[edges, lanes], row[edges, lanes]
+                blocks[places] |= found & np.bitwise_xor.reduce(blocks.take(row, axis=0))[lanes]
+                erased[places] &= ~found
+                solved |= len(places) > 0
+            if not solved:
+                break
+        data = blocks[: self.data * self.lanes]
+        return data if not erased.any() and np.array_equal(self.encode(data), blocks[:-1]) else None
+
+    @cached_property
+    def _rows(self) -> list[NDArray[np.int32]]:
+        """For each row, the bit that each edge reads in each lane. One past the last is none."""
+        lanes = np.arange(2 * self.lanes, dtype=np.int32) % self.lanes
+        places = sliding_window_view(lanes, self.lanes)[self.shifts]
+        places += (self.columns[:, None] * self.lanes).astype(np.int32)
+        places[self.starts[1] - 1, 0] = COLUMNS * self.lanes
+        return np.split(places, self.starts[1:-1])
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=16)
 def graph(data: int, lanes: int) -> Graph:
     rows = COLUMNS - data
     high, percent, low = next(degrees for most, *degrees in DEGREES if data <= most)

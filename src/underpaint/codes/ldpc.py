@@ -1,9 +1,12 @@
 """A soft-decision LDPC code of any rate: so many bytes into so many slots, one bit a slot."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from underpaint import keystream, parallel
@@ -23,15 +26,21 @@ ITERATIONS = 200
 
 _TRUST = (np.inf, 5.0, 2.5)
 """Caps on an LLR, tried in turn. Paint on a photo yields wrong bits that look certain."""
+_FIRM = 3 * STEPS_PER_NAT
+_PIECE_BYTES = 1 << 18
+_Byte = TypeVar("_Byte", np.uint8, np.int8)
 
 
 def quantise(llrs: NDArray[np.float32]) -> Llrs:
-    return np.rint(llrs * STEPS_PER_NAT).clip(-127, 127).astype(np.int8)
+    steps = llrs * STEPS_PER_NAT
+    return np.rint(steps, out=steps).clip(-127, 127, out=steps).astype(np.int8)
 
 
 def signs(bits: Bits) -> NDArray[np.int8]:
     """0 and 1 as -1 and +1."""
-    return 2 * bits.view(np.int8) - 1
+    doubled = 2 * bits.view(np.int8)
+    doubled -= 1
+    return doubled
 
 
 def most_bytes(slots: int) -> int:
@@ -48,7 +57,8 @@ def _shape(slots: int) -> tuple[int, int]:
 class Code:
     """The key scatters each block over all the slots, and whitens the bits that they carry.
 
-    Below the graphs' lowest rate, the coded bits repeat until the slots are full.
+    Below the graphs' lowest rate, the coded bits repeat until the slots are full. Blocks lie side
+    by side, as the columns of an array, so that one XOR of packed bits serves many.
     """
 
     def __init__(self, key: bytes, size: int, slots: int) -> None:
@@ -64,14 +74,20 @@ class Code:
         """A bit for each slot."""
         if len(data) != self.size:
             raise ValueError(f"this code takes {self.size} bytes, not {len(data)}")
-        shape = (self.blocks, self._graph.data, self._graph.lanes)
-        bits = np.unpackbits(np.frombuffer(data, np.uint8), count=math.prod(shape)).reshape(shape)
-        coded = np.empty(self._coded, np.uint8)
-        for block in range(self.blocks):
-            coded[self._places(block)] = self._graph.encode(bits[block]).ravel()
+        count = self._graph.data * self._graph.lanes * self.blocks
+        bits = np.unpackbits(np.frombuffer(data, np.uint8), count=count).reshape(-1, self.blocks)
+        packed = self._graph.encode(np.packbits(bits, axis=1))
+        runs, turns = self._interleaver
+        coded = np.empty((len(packed), self.blocks), np.uint8)
+
+        def scatter(piece: slice) -> None:
+            unpacked = np.unpackbits(packed[piece], axis=1, count=self.blocks)
+            coded[runs[piece]] = _turned(unpacked, self.blocks - turns[piece])
+
+        self._in_pieces(scatter)
         slots = self._whitening()
         for start in range(0, self.slots, self._coded):
-            slots[start : start + self._coded] ^= coded[: self.slots - start]
+            slots[start : start + self._coded] ^= coded.ravel()[: self.slots - start]
         return slots
 
     def decode(
@@ -79,55 +95,84 @@ class Code:
     ) -> bytes | None:
         """The data, or None if a block fails its checks. Authenticate the result before use."""
         coded = self._gathered(llrs)
-        blocks = []
-        for bits in parallel.each(
-            lambda block: self._decode_block(coded[self._places(block)], iterations),
-            self.blocks,
-            "Correcting errors",
-            progress,
-        ):
+        bits = self._peeled(coded, iterations)
+        if bits is None:
+            bits = self._propagated(coded, iterations, progress)
+        return None if bits is None else np.packbits(bits).tobytes()[: self.size]
+
+    def _peeled(self, llrs: Llrs, iterations: int) -> Bits | None:
+        """The quick way, for bits that are either erased or right. It does not start numba."""
+        sample = llrs[::61][:999]
+        if (np.abs(sample[sample != 0]) < _FIRM).any():
+            return None
+        packed, erased = (np.packbits(bits(llrs, 0), axis=1) for bits in (np.greater, np.equal))
+        data = self._graph.peel(packed, erased, iterations)
+        return None if data is None else np.unpackbits(data, axis=1, count=self.blocks)
+
+    def _propagated(self, llrs: Llrs, iterations: int, progress: Progress) -> Bits | None:
+        from underpaint.codes.belief import propagate  # It starts numba.
+
+        code = self._graph
+
+        def decoded(block: int) -> NDArray[np.bool_] | None:
+            evidence = llrs[:, block].reshape(COLUMNS, code.lanes) / np.float32(STEPS_PER_NAT)
+            for cap in _TRUST:
+                belief = evidence.clip(-cap, cap)
+                if propagate(belief, code.starts, code.columns, code.shifts, iterations):
+                    return belief[: code.data].ravel() > 0
+            return None
+
+        data = np.empty((self.blocks, code.data * code.lanes), np.uint8)
+        blocks = parallel.each(decoded, self.blocks, "Correcting errors", progress)
+        for block, bits in enumerate(blocks):
             if bits is None:
                 return None
-            blocks.append(bits)
-        return np.packbits(np.concatenate(blocks, axis=None)).tobytes()[: self.size]
+            data[block] = bits
+        return data.T
 
     def _gathered(self, llrs: Llrs) -> Llrs:
-        """The evidence on each coded bit: unwhitened, and summed over its repeats."""
+        """The evidence on each coded bit: unwhitened, summed over its repeats, and put in order."""
         signed = self._whitening().view(np.int8)
         signed *= -2
         signed += 1
         signed *= llrs
         repeats, rest = divmod(self.slots, self._coded)
-        copies = signed[: self.slots - rest].reshape(repeats, -1)
-        sums: NDArray[np.integer] = copies.sum(0, dtype=np.int16 if repeats < 256 else np.int64)
+        repeated = self._coded if repeats > 1 else rest
+        sums = signed[: self.slots - rest].reshape(repeats, -1)[:, :repeated].sum(0, dtype=np.int32)
         sums[:rest] += signed[self.slots - rest :]
-        return sums.clip(-127, 127, out=sums).astype(np.int8)
+        signed[:repeated] = sums.clip(-127, 127)
 
-    def _decode_block(self, llrs: Llrs, iterations: int) -> Bits | None:
-        code = self._graph
-        llrs = llrs.reshape(COLUMNS, code.lanes)
-        hard = (llrs > 0).view(np.uint8)
-        if llrs.all() and np.array_equal(code.encode(hard[: code.data]), hard):
-            return hard[: code.data]
-        # Imported late: a clean block does not pay for starting numba.
-        from underpaint.codes.belief import propagate
+        runs, turns = self._interleaver
+        scattered = signed[: self._coded].reshape(-1, self.blocks)
+        ordered = np.empty_like(scattered)
 
-        for cap in _TRUST:
-            belief = (llrs / np.float32(STEPS_PER_NAT)).clip(-cap, cap)
-            if propagate(belief, code.starts, code.columns, code.shifts, iterations):
-                return (belief[: code.data] > 0).view(np.uint8)
-        return None
+        def gather(piece: slice) -> None:
+            ordered[piece] = _turned(scattered.take(runs[piece], axis=0), turns[piece])
+
+        self._in_pieces(gather)
+        return ordered
 
     def _whitening(self) -> Bits:
         return keystream.random_bits(self._key, "whitening", self.slots)
 
-    def _places(self, block: int) -> NDArray[np.int64]:
-        """Where a block's bits lie. Each run of ``blocks`` coded bits has one from every block."""
-        runs, turns = self._interleaver
-        return runs + np.roll(np.arange(self.blocks), -block)[turns]
-
     @cached_property
     def _interleaver(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """Bit j of every block makes one run. These are its place, and how far it is turned."""
         length = self._coded // self.blocks
-        runs = keystream.permutation(self._key, "runs", length) * self.blocks
-        return runs, keystream.random_words(self._key, "turns", length) % self.blocks
+        turns = keystream.random_words(self._key, "turns", length) % self.blocks
+        return keystream.permutation(self._key, "runs", length), turns
+
+    def _in_pieces(self, work: Callable[[slice], None]) -> None:
+        """Over the runs, as many at a time as stay in the cache."""
+        step = _PIECE_BYTES // self.blocks + 1
+        count = math.ceil(self._coded // self.blocks / step)
+        list(parallel.each(lambda i: work(slice(i * step, (i + 1) * step)), count))
+
+
+def _turned(rows: NDArray[_Byte], starts: NDArray[np.int64]) -> NDArray[_Byte]:
+    """Each row from its start on, and round again."""
+    if rows.shape[1] == 1:
+        return rows
+    windows = sliding_window_view(np.concatenate([rows, rows], axis=1), rows.shape[1], axis=1)
+    turned: NDArray[_Byte] = windows[np.arange(len(rows)), starts]
+    return turned

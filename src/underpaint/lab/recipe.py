@@ -10,7 +10,7 @@ from typing import Any
 from underpaint.errors import UsageError
 from underpaint.files import StrPath, read_bytes
 from underpaint.lab import plugins
-from underpaint.models.card import COST_METHOD, MAX_DEPTH, ROBUST_METHOD
+from underpaint.models.card import COST_METHOD, MAX_DEPTH, PHASE_METHOD, ROBUST_METHOD
 
 FOLDER = Path(__file__).parent / "recipes"
 BUILT_IN = {path.stem: path for path in sorted(FOLDER.glob("*.toml"))}
@@ -94,8 +94,9 @@ class Recipe:
                 raise mistake(key.name, value, wanted)
             if isinstance(value, list):
                 object.__setattr__(self, key.name, tuple(value))
-        if self.phase and not self.channels <= self.depth <= 4 * self.channels:
-            raise mistake("depth", self.depth, "one to four times 'channels' for chat-gan-phase")
+        for term in ("vgg_weight", "adversarial_weight") if self.phase else ():
+            if getattr(self, term):
+                raise mistake(term, getattr(self, term), f"0 for {PHASE_METHOD}")
         if self.teaching_share and self.method == "hidden":
             raise mistake("teaching_share", self.teaching_share, "0 for hidden")
         if self.target_psnr and not self.image_weight:
@@ -129,7 +130,7 @@ class Recipe:
 
     @property
     def phase(self) -> bool:
-        return self.method == "chat-gan-phase"
+        return self.method == PHASE_METHOD
 
     @property
     def likely_psnr(self) -> float:

@@ -11,6 +11,8 @@ COST_METHOD = "ut-gan"
 """Its models have no extractor, and their generator only prices changes."""
 ROBUST_METHOD = "robust"
 """Its models take a frame's cells, and not pixels."""
+PHASE_METHOD = "chat-gan-phase"
+"""Its models give and estimate loads, and a lattice code makes the changes."""
 
 
 @dataclass(frozen=True)
@@ -19,14 +21,16 @@ class Card:
     channels: int
     depth: int
     """Message bits per pixel that the networks take and give, before error correction."""
-    phase: bool
-    """Whether the networks see phases, so that each pixel carries its own bits."""
     psnr: float
     """Of a filled photo at gain 1, on the held-out photos."""
     extractor_sha256: str
     recipe: dict[str, Any]
     data: dict[str, Any]
     measured: dict[str, Any]
+
+    @property
+    def phase(self) -> bool:
+        return self.method == PHASE_METHOD
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, indent=2) + "\n"
@@ -44,6 +48,8 @@ class Card:
         card = cls(**{name: fields[name] for name in cls.__annotations__})
         if card.channels not in (1, 3) or not 1 <= card.depth <= MAX_DEPTH:
             raise ValueError("its card's 'channels' or 'depth' is out of range")
+        if card.phase and card.depth != 4 * card.channels:
+            raise ValueError("its card's 'depth' is not the lattice's")
         if not re.fullmatch("[0-9a-f]{64}", card.extractor_sha256):
             raise ValueError("its card's 'extractor_sha256' is not a digest")
         if not (card.method.isascii() and card.method.isprintable() and 0 < card.psnr < 200):

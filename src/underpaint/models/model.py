@@ -20,6 +20,8 @@ MAX_MODEL_BYTES = 1 << 30
 MAX_CARD_BYTES = 4 << 20
 COST_MULTIPLE = 256
 """A cost model takes sides that are multiples of this."""
+CELL = 4
+"""A phase model gives one figure for each square of this side."""
 
 _MALFORMED = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError)
 
@@ -68,6 +70,14 @@ class Model:
     def extract(self, stego: Planes) -> Planes:
         """Grey levels to LLRs."""
         return self._extractor.run(self.card.depth, stego=stego)
+
+    def loads(self, cover: Planes, setting: Planes) -> Planes:
+        """Of a phase model: the bits per pixel that each cell is to carry."""
+        return self._generator.run(1, CELL, cover=cover, setting=setting)
+
+    def estimates(self, stego: Planes, setting: Planes) -> Planes:
+        """Of a phase model: each cell's load as a reader should take it, and how sharply."""
+        return self._extractor.run(2, CELL, stego=stego, setting=setting)
 
     @cached_property
     def _generator(self) -> Graph:

@@ -7,9 +7,12 @@ from numpy.typing import NDArray
 
 from underpaint.photos.photo import Photo, Pixels
 
+C1, C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+"""SSIM's constants."""
+
 _BAND = 32
-_WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
-_WINDOW /= _WINDOW.sum()
+WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
+WINDOW /= WINDOW.sum()
 
 
 def psnr_of(mse: float) -> float:
@@ -44,11 +47,10 @@ def _mse(*pair: Pixels, visible: NDArray[np.bool_] | None) -> float:
 
 def ssim(cover: Pixels, stego: Pixels) -> float | None:
     """Wang et al. (2004): an 11x11 Gaussian window of deviation 1.5. None if it does not fit."""
-    reach = len(_WINDOW) - 1
+    reach = len(WINDOW) - 1
     height, width, channels = cover.shape
     if min(height, width) <= reach:
         return None
-    c1, c2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
     total = 0.0
     for top in range(0, height - reach, _BAND):
         for left in range(0, width - reach, _BAND):
@@ -56,16 +58,16 @@ def ssim(cover: Pixels, stego: Pixels) -> float | None:
             x, y = (np.moveaxis(photo[patch], 2, 0).astype(np.float64) for photo in (cover, stego))
             mean_x, mean_y, squares, products = _blur(np.stack([x, y, x * x + y * y, x * y]))
             cross, power = mean_x * mean_y, mean_x**2 + mean_y**2
-            similarity = (2 * cross + c1) * (2 * (products - cross) + c2)
-            total += float((similarity / ((power + c1) * (squares - power + c2))).sum())
+            similarity = (2 * cross + C1) * (2 * (products - cross) + C2)
+            total += float((similarity / ((power + C1) * (squares - power + C2))).sum())
     return float(total / ((height - reach) * (width - reach) * channels))
 
 
-_BLUR = np.stack([np.pad(_WINDOW, (shift, _BAND - 1 - shift)) for shift in range(_BAND)])
+_BLUR = np.stack([np.pad(WINDOW, (shift, _BAND - 1 - shift)) for shift in range(_BAND)])
 
 
 def _blur(planes: NDArray[np.float64]) -> NDArray[np.float64]:
     """The window's valid convolution over the last two axes, as two banded matrix products."""
-    down, across = (_BLUR[: size - len(_WINDOW) + 1, :size] for size in planes.shape[-2:])
+    down, across = (_BLUR[: size - len(WINDOW) + 1, :size] for size in planes.shape[-2:])
     blurred: NDArray[np.float64] = down @ planes @ across.T
     return blurred

@@ -1,14 +1,8 @@
 """The body: the sealed message, coded and spread over the tiles that the header names."""
 
-import numpy as np
-
-from underpaint import parallel
 from underpaint.codes import ldpc
 from underpaint.embedding.network.channel import Channel
-from underpaint.embedding.network.header import Header
-from underpaint.embedding.network.tiles import Tiles
 from underpaint.envelope.keys import Key
-from underpaint.models.model import Model
 from underpaint.photos.photo import Pixels
 from underpaint.progress import Progress
 
@@ -18,30 +12,16 @@ def layout_key(key: Key, attempt: int) -> bytes:
 
 
 class Body:
-    """Slots are in the order tile, plane, pixel."""
-
-    def __init__(self, tiles: Tiles, model: Model, header: Header, key: Key) -> None:
-        """Raises ValueError if the header does not describe a body in this photo."""
-        if header.tiles > tiles.count or header.pixels > tiles.area:
+    def __init__(self, channel: Channel, tiles: int, size: int) -> None:
+        """Raises ValueError if there can be no such body in the photo."""
+        if tiles > channel.tiles.count:
             raise ValueError("the body is larger than the photo")
-        self._header = header
-        self._channel = Channel(tiles, model, layout_key(key, header.attempt))
-        self._shape = (header.tiles, model.card.depth, header.pixels)
-        slots = header.tiles * model.card.depth * header.pixels
-        self.code = ldpc.Code(self._channel.key, header.size, slots)
+        self._channel, self._tiles = channel, tiles
+        self.code = ldpc.Code(channel.key, size, tiles * channel.slots)
 
-    def write(self, bits: ldpc.Bits, gain: float, progress: Progress) -> Pixels:
+    def write(self, bits: ldpc.Bits, progress: Progress) -> Pixels:
         """A copy of the cover that carries a bit in each slot."""
-        return self._channel.written(bits.reshape(self._shape), gain, progress)
+        return self._channel.written(bits.reshape(self._tiles, -1), progress)
 
     def read(self, stego: Pixels, stage: str, progress: Progress) -> ldpc.Llrs:
-        channel, header = self._channel, self._header
-
-        def tile_llrs(index: int) -> ldpc.Llrs:
-            logits = channel.logits(channel.order[index], stego, header.pixels)
-            return ldpc.quantise(logits * (header.scale / 16))
-
-        llrs = np.empty(self._shape, np.int8)
-        for index, done in enumerate(parallel.each(tile_llrs, len(llrs), stage, progress)):
-            llrs[index] = done
-        return llrs.ravel()
+        return self._channel.read(stego, self._tiles, stage, progress).ravel()

@@ -1,67 +1,97 @@
-"""Bits into one tile and LLRs out of it: the noisy channel that a model makes of a photo."""
+"""Bits into tiles and LLRs out of them: the channel that a model makes of a photo."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from underpaint import keystream, parallel
 from underpaint.codes import ldpc
-from underpaint.embedding.network.tiles import Tiles
-from underpaint.models.model import Model, Planes
+from underpaint.embedding.network.tiles import Changes, Tiles
+from underpaint.models import runtime
+from underpaint.models.model import Model
 from underpaint.photos.photo import Pixels
 from underpaint.progress import Progress, silent
 
+Logits = NDArray[np.float32]
+Result = TypeVar("Result")
 
-class Channel:
-    """The key orders the tiles, and the pixels within a tile. A message uses the first of each.
 
-    A tile's bits have the shape (depth, pixels in use).
+@dataclass(frozen=True)
+class Channel(ABC):
+    """The key orders the tiles, and a message uses the first of them.
+
+    Bits and logits have the shape (tiles, `slots`).
     """
 
-    def __init__(self, tiles: Tiles, model: Model, key: bytes) -> None:
-        self.tiles, self.model, self.key = tiles, model, key
-        self.order: list[int] = keystream.permutation(key, "tiles", tiles.count).tolist()
-        if model.card.phase:
-            # Each pixel stands alone, so a part-filled tile can be an even sprinkle with no edge.
-            self._pixels = keystream.permutation(key, "pixels", tiles.area)
-        else:
-            # A bit spreads over its neighbours, so the pixels in use form a square.
-            self._pixels = np.indices(tiles.shape).max(0).ravel().argsort(kind="stable")
-        depth = model.card.depth
-        self._filler = keystream.random_bits(key, "filler", depth * tiles.area).reshape(depth, -1)
+    tiles: Tiles
+    model: Model
+    key: bytes
+    extent: int
+    """How much of each tile is in use."""
+    tuning: int
+    """In sixteenths. Each kind of channel gives this and ``extent`` its own meaning."""
 
-    def residual(self, tile: int, bits: ldpc.Bits) -> Planes:
-        """What the generator would add to the whole tile."""
-        tiles = self.tiles
-        if not tiles.free(tile).any():
-            return np.zeros((1, tiles.photo.channels, *tiles.shape), np.float32)
-        planes = self._filler.copy()
-        planes[:, self._pixels[: bits.shape[1]]] = bits
-        signs = ldpc.signs(planes).reshape(1, -1, *tiles.shape).astype(np.float32)
-        return self.model.generate(tiles.planes(tile, tiles.photo.pixels), signs)
+    BATCH: ClassVar[int]
+    """The tiles that a core takes at once."""
 
-    def apply(self, tile: int, residual: Planes, gain: float, pixels: int) -> Pixels:
-        """The stego patch: the residual times ``gain``, on the pixels in use."""
-        gains = np.zeros(self.tiles.area, np.float32)
-        gains[self._pixels[:pixels]] = gain
-        return self.tiles.changed(tile, residual * gains.reshape(self.tiles.shape))
+    @property
+    @abstractmethod
+    def slots(self) -> int:
+        """Of one tile. Raises ValueError if the extent is past the tile."""
 
-    def written(self, bits: ldpc.Bits, gain: float, progress: Progress = silent) -> Pixels:
-        """A copy of the cover that carries bits of shape (tiles in use, depth, pixels in use)."""
+    @property
+    def exact(self) -> bool:
+        """Whether no network reads it, so that every processor gets the same logits."""
+        return False
 
-        def patch(index: int) -> Pixels:
-            tile = self.order[index]
-            return self.apply(tile, self.residual(tile, bits[index]), gain, bits.shape[2])
+    @abstractmethod
+    def changes(self, tiles: list[int], bits: ldpc.Bits) -> Changes: ...
 
+    @abstractmethod
+    def logits(self, tiles: list[int], stego: Pixels) -> Logits:
+        """Zero where a slot carries nothing."""
+
+    @cached_property
+    def order(self) -> list[int]:
+        order: list[int] = keystream.permutation(self.key, "tiles", self.tiles.count).tolist()
+        return order
+
+    def written(self, bits: ldpc.Bits, progress: Progress = silent) -> Pixels:
+        """A copy of the cover that carries the bits."""
         stego = self.tiles.photo.pixels.copy()
-        for index, done in enumerate(parallel.each(patch, len(bits), "Hiding", progress)):
-            stego[self.tiles.window(self.order[index])] = done
+
+        def write(tiles: list[int], part: slice) -> None:
+            for tile, change in zip(tiles, self.changes(tiles, bits[part]), strict=True):
+                stego[self.tiles.window(tile)] = self.tiles.changed(tile, change)
+
+        list(self.in_batches(write, len(bits), "Hiding", progress))
         return stego
 
-    def logits(self, tile: int, stego: Pixels, pixels: int) -> NDArray[np.float32]:
-        """The extractor's view of a tile of the stego photo; zero where a pixel carries nothing."""
-        used = self._pixels[:pixels]
-        free = self.tiles.free(tile)[used]
-        if not free.any():
-            return np.zeros((self.model.card.depth, pixels), np.float32)
-        logits = self.model.extract(self.tiles.planes(tile, stego))
-        return logits.reshape(-1, self.tiles.area).take(used, axis=1) * free
+    def read(
+        self, stego: Pixels, count: int, stage: str = "", progress: Progress = silent
+    ) -> ldpc.Llrs:
+        llrs = np.empty((count, self.slots), np.int8)
+
+        def read(tiles: list[int], part: slice) -> None:
+            llrs[part] = ldpc.quantise(self.logits(tiles, stego))
+
+        list(self.in_batches(read, count, stage, progress))
+        return llrs
+
+    def in_batches(
+        self,
+        work: Callable[[list[int], slice], Result],
+        count: int,
+        stage: str = "",
+        progress: Progress = silent,
+    ) -> Iterator[Result]:
+        """Over the first ``count`` tiles. The work gets some, and their place in the order."""
+        size = self.BATCH if self.exact else runtime.batch_for(count, self.BATCH)
+        order = self.order
+        parts = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+        return parallel.each(lambda i: work(order[parts[i]], parts[i]), len(parts), stage, progress)

@@ -35,10 +35,9 @@ class Header:
     """The first four bytes of the model's fingerprint."""
     attempt: int
     tiles: int
-    pixels: int
-    """How many of each tile's pixels carry bits."""
-    scale: int
-    """Sixteenths, by which the extractor's logits are multiplied."""
+    extent: int
+    tuning: int
+    """With ``extent``, the setting of the model's `Channel`."""
     size: int
     """Of the sealed body, in bytes."""
 

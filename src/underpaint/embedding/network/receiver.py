@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from underpaint import keystream
-from underpaint.embedding.network.body import Body
+from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header, Places
+from underpaint.embedding.network.phase.channel import PhaseChannel
+from underpaint.embedding.network.plain.channel import PlainChannel
 from underpaint.embedding.network.tiles import Tiles
 from underpaint.envelope.keys import SALT_BYTES, Key, Opener
 from underpaint.errors import DamagedError, FileError, NoMessageError
@@ -48,8 +50,13 @@ def extract(stego: Photo, opener: Opener, own: Model | None, progress: Progress)
     found = next((model for model in models if model.fingerprint.startswith(header.model)), None)
     if found is None:
         raise FileError("the message was hidden with a model that needs a newer Underpaint")
+    kind = PhaseChannel if found.card.phase else PlainChannel
+    tiles, layout = Tiles(view, place_key), layout_key(key, header.attempt)
     try:
-        body = Body(Tiles(view, place_key), found, header, key)
+        if found.card.channels != view.channels:
+            raise ValueError("its model is for another kind of photo")
+        channel = kind(tiles, found, layout, header.extent, header.tuning)
+        body = Body(channel, header.tiles, header.size)
     except ValueError as error:
         raise DamagedError(f"a message is there, but its header is malformed: {error}") from error
     decoded = body.code.decode(body.read(view.pixels, "Reading", progress), progress=progress)

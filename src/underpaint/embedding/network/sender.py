@@ -1,7 +1,7 @@
 """A network as a method: plan, embed, and read the result back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
@@ -11,7 +11,10 @@ from underpaint.embedding.method import Embedding
 from underpaint.embedding.network import planning
 from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header
+from underpaint.embedding.network.phase.planning import PhaseOption
+from underpaint.embedding.network.plain.planning import PlainOption
 from underpaint.embedding.network.planning import Option, Setting
+from underpaint.embedding.network.survey import Survey
 from underpaint.embedding.network.tiles import Tiles
 from underpaint.embedding.network.trial import Draw, Trial, bare_photo, run_trial
 from underpaint.envelope.keys import TAG_BYTES, Key
@@ -24,6 +27,9 @@ from underpaint.progress import Progress, silent
 
 _CAUTIONS = (1.0, 1.25, 1.7, 3.0)
 _FULL_ATTEMPTS = 16
+_DISTURBED = 61
+"""Another processor moves about one of a network's LLRs in a thousand by a step, either way. The
+check moves one in this many a step the wrong way."""
 
 
 @dataclass(frozen=True)
@@ -60,17 +66,16 @@ class NetworkMethod:
         """How the cover is filled. With no floor, by the gentlest model at its own strength."""
         options = self._options(cover)
         if min_psnr is None and options:
-            return NetworkFilling(*planning.unscaled(options[0]), min_psnr=0)
-        setting, size = planning.fullest(options, min_psnr or 0, progress)
-        return NetworkFilling(setting, size, min_psnr or 0) if setting else None
+            return NetworkFilling.of(options[0].unscaled(), min_psnr=0)
+        survey = planning.fullest(options, min_psnr or 0, progress)
+        return NetworkFilling.of(survey, min_psnr or 0) if survey else None
 
     def bare(self, cover: Photo, min_psnr: float | None, draw: Draw) -> Photo | None:
         """The stego photo of the filling's trial. With no floor, that takes no survey."""
         if min_psnr is None and (options := self._options(cover)):
-            tiles = options[0].tiles
-            return bare_photo(Setting(options[0], tiles.count, tiles.area, 1, 1), draw)
-        filling = self.filling(cover, min_psnr)
-        return None if filling is None else bare_photo(filling.setting, draw)
+            return bare_photo(options[0].own_channel(), draw)
+        survey = planning.fullest(self._options(cover), min_psnr or 0, silent)
+        return bare_photo(survey.channel, draw) if survey else None
 
     def _options(self, cover: Photo) -> list[Option]:
         """In order of preference. Grey stored as RGB takes colour if grey leaves no reserve."""
@@ -83,12 +88,17 @@ class NetworkMethod:
                 f"the cover is {kinds[cover.channels]}, and the model is for "
                 f"{kinds[self.models[0].card.channels]} photos"
             )
-        options = []
+        options: list[Option] = []
         for view in views:
             tiles = Tiles(view, self.place_key)
             models = [model for model in self.models if model.card.channels == view.channels]
             if tiles.places.enough:
-                options += [Option(tiles, model, model is models[0]) for model in models]
+                options += [
+                    PhaseOption(tiles, model)
+                    if model.card.phase
+                    else PlainOption(tiles, model, model is models[0])
+                    for model in models
+                ]
         return options
 
 
@@ -97,6 +107,11 @@ class NetworkFilling:
     setting: Setting
     sealed_bytes: int
     min_psnr: float
+
+    @classmethod
+    def of(cls, survey: Survey, min_psnr: float) -> "NetworkFilling":
+        setting = Setting(survey.channel, survey.channel.tiles.count)
+        return cls(setting, survey.sure_bytes(), min_psnr)
 
     @property
     def capacity(self) -> int:
@@ -107,7 +122,7 @@ class NetworkFilling:
         return _first_success(settings, payload, key, self.min_psnr, silent)
 
     def trial(self, draw: Draw) -> Trial:
-        return run_trial(self.setting, draw)
+        return run_trial(self.setting.channel, draw)
 
 
 def _first_success(
@@ -128,45 +143,45 @@ def _settings(
         setting = None
         for done, option in enumerate(options):
             progress("Choosing a setting", done, len(options))
-            setting = planning.gentlest(option, layout_key(key, attempt), size, min_psnr, caution)
+            setting = option.gentlest(layout_key(key, attempt), size, min_psnr, caution)
             if setting:
                 break
         if setting is None:
             break
         yield setting
-    setting, most = planning.fullest(options, min_psnr, progress)
-    if setting and size <= most:
-        yield from repeat(setting, _FULL_ATTEMPTS)
+    if survey := planning.fullest(options, min_psnr, progress):
+        filling = NetworkFilling.of(survey, min_psnr)
+        if size <= filling.sealed_bytes:
+            yield from repeat(filling.setting, _FULL_ATTEMPTS)
 
 
 def _try(
     setting: Setting, attempt: int, sealed: bytes, key: Key, min_psnr: float, progress: Progress
 ) -> Embedding | None:
-    tiles, model = setting.option.tiles, setting.option.model
-    cover = tiles.photo
-    scale = round(16 * setting.scale)
+    channel = replace(setting.channel, key=layout_key(key, attempt))
+    tiles, model, cover = channel.tiles, channel.model, channel.tiles.photo
     header = Header(
-        model.fingerprint[:4], attempt, setting.tiles, setting.pixels, scale, len(sealed)
+        model.fingerprint[:4], attempt, setting.tiles, channel.extent, channel.tuning, len(sealed)
     )
-    body = Body(tiles, model, header, key)
+    body = Body(channel, setting.tiles, len(sealed))
     bits = body.code.encode(sealed)
-    stego = body.write(bits, setting.gain, progress)
+    stego = body.write(bits, progress)
     tiles.places.write(header.sealed(key), stego, cover.pixels)
 
     quality = psnr(cover.pixels, stego, cover.visible)
     if quality < min_psnr or tiles.places.read(stego) != header.sealed(key):
         return None
     llrs = body.read(stego, "Reading it back", progress)
-    # The decoder is not monotonic: it can pass the harder check below and yet fail on these.
-    if body.code.decode(llrs, rates.CHECK_ITERATIONS, progress) != sealed:
-        return None
-    # Another processor moves about one LLR in a thousand by a step, either way. This check moves
-    # one in 61 a step the wrong way.
-    llrs[::61] = (llrs[::61] - ldpc.signs(bits[::61]).astype(np.int16)).clip(-127, 127)
     stride = len(bits) // 1_000_000 | 1
     if rates.Information.of(llrs[::stride] * ldpc.signs(bits[::stride])).rate < setting.min_rate:
         return None
+    wrong_way = -ldpc.signs(bits[::_DISTURBED]).astype(np.int16)
     del bits
+    # The decoder is not monotonic: it can pass the harder check below and yet fail on these.
     if body.code.decode(llrs, rates.CHECK_ITERATIONS, progress) != sealed:
         return None
+    if not channel.exact:
+        llrs[::_DISTURBED] = (llrs[::_DISTURBED] + wrong_way).clip(-127, 127)
+        if body.code.decode(llrs, rates.CHECK_ITERATIONS, progress) != sealed:
+            return None
     return Embedding(cover.with_pixels(stego), quality, model.name)

@@ -1,75 +1,90 @@
-"""Trying a model on a sample of tiles, with random bits, to learn what a setting would give."""
+"""Trying a channel on a sample of tiles, with random bits, to learn what it would give."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint import keystream, parallel
+from underpaint import keystream
 from underpaint.codes import ldpc, rates
 from underpaint.embedding.network import header
 from underpaint.embedding.network.channel import Channel
+from underpaint.embedding.network.tiles import Changes
+from underpaint.photos.photo import Pixels
+
+
+def sample_bits(channel: Channel, count: int) -> ldpc.Bits:
+    """For about ``count`` tiles. Transparent ones cost nothing and tell little, so do not count."""
+    tiles = channel.tiles
+    count = math.ceil(count * tiles.photo.pixels[..., 0].size / tiles.visible_pixels)
+    shape = (min(count, tiles.count), channel.slots)
+    return keystream.random_bits(channel.key, "survey", math.prod(shape)).reshape(shape)
 
 
 @dataclass(frozen=True)
-class Reading:
-    agreements: ldpc.Llrs
-    """Shape (tiles, depth, pixels), after scaling."""
-    scale: float
-    rate: float
-    """An estimate of the data bits that a slot carries."""
-
-
 class Survey:
-    """The channel's first ``count`` tiles. The generator runs once, whatever is then asked."""
+    """The channel's first tiles, with bits in them. Each figure is worked out when first asked."""
 
-    def __init__(self, channel: Channel, count: int) -> None:
-        self.channel = channel
-        tiles = channel.tiles
-        # Transparent tiles cost nothing and tell little, so they do not count.
-        count = math.ceil(count * tiles.photo.pixels[..., 0].size / tiles.visible_pixels)
-        self._tiles = channel.order[:count]
-        shape = (len(self._tiles), channel.model.card.depth, tiles.area)
-        self._bits = keystream.random_bits(channel.key, "survey", math.prod(shape)).reshape(shape)
-        self._residuals = list(
-            parallel.each(lambda i: channel.residual(self._tiles[i], self._bits[i]), shape[0])
-        )
+    channel: Channel
+    sent: ldpc.Bits
+    patches: list[Pixels]
+    known: ldpc.Llrs | None = None
+    """The `agreements`, if the extractor need not be run for them."""
 
-    def error(self, gain: float, pixels: int) -> float:
-        """A tile's mean squared error, summed over its samples, with a margin for chance."""
-        channel, errors = self.channel, []
-        for tile, residual in zip(self._tiles, self._residuals, strict=True):
-            change = channel.apply(tile, residual, gain, pixels) - np.float32(
-                channel.tiles.patch(tile)
-            )
+    @classmethod
+    def of(cls, channel: Channel, count: int) -> "Survey":
+        bits = sample_bits(channel, count)
+        changes = channel.in_batches(lambda tiles, at: channel.changes(tiles, bits[at]), len(bits))
+        return cls.changed(channel, bits, chain.from_iterable(changes))
+
+    @classmethod
+    def changed(cls, channel: Channel, bits: ldpc.Bits, changes: Iterable[Changes]) -> "Survey":
+        return cls(channel, bits, list(map(channel.tiles.changed, channel.order, changes)))
+
+    @cached_property
+    def error(self) -> float:
+        """The squared error that all the photo's tiles would have, with a margin for chance."""
+        tiles, errors, changed = self.channel.tiles, [], 0
+        for tile, patch in zip(self.channel.order, self.patches, strict=False):
+            change = np.subtract(patch, tiles.patch(tile), dtype=np.float32)
             errors.append(np.vdot(change, change))
-        samples = len(errors) * pixels * channel.tiles.photo.channels
-        return float(np.mean(errors)) * (1 + self._doubt(np.array(errors)) + 4 / math.sqrt(samples))
+            changed += int(np.count_nonzero(patch != tiles.patch(tile)))
+        margin = self._doubt(np.array(errors)) + 3 / math.sqrt(max(changed, 1))
+        return tiles.count * float(np.mean(errors)) * (1 + margin)
 
-    def read(self, gain: float, pixels: int) -> Reading:
+    @cached_property
+    def agreements(self) -> ldpc.Llrs:
+        """Shape (tiles, slots)."""
+        if self.known is not None:
+            return self.known
         channel, tiles = self.channel, self.channel.tiles
         stego = tiles.photo.pixels.copy()
-        for tile, residual in zip(self._tiles, self._residuals, strict=True):
-            stego[tiles.window(tile)] = channel.apply(tile, residual, gain, pixels)
+        for tile, patch in zip(channel.order, self.patches, strict=False):
+            stego[tiles.window(tile)] = patch
         # In a small photo the header's changes are dense enough to disturb the body.
         stand_in = keystream.random_bytes(channel.key, "survey header", header.SEALED_BYTES)
         tiles.places.write(stand_in, stego, tiles.photo.pixels)
+        return channel.read(stego, len(self.sent)) * ldpc.signs(self.sent)
 
-        def agreements(index: int) -> NDArray[np.float32]:
-            logits = channel.logits(self._tiles[index], stego, pixels)
-            return logits * ldpc.signs(self._bits[index, :, :pixels])
+    @cached_property
+    def rate(self) -> float:
+        """An estimate of the data bits that a slot carries."""
+        return rates.Information.of(self.agreements).rate
 
-        raw = np.stack(list(parallel.each(agreements, len(self._tiles))))
-        scale = rates.best_scale(ldpc.quantise(raw))
-        scaled = ldpc.quantise(raw * scale)
-        return Reading(scaled, scale, rates.Information.of(scaled).rate)
+    @property
+    def bits(self) -> float:
+        """An estimate of those that all the photo's tiles carry."""
+        return self.rate * self.channel.tiles.count * self.channel.slots
 
-    def sure_bytes(self, reading: Reading) -> int:
-        """What all the photo's tiles carry at the reading's setting, with a margin for chance."""
-        by_tile = np.array([rates.Information.of(tile).mean for tile in reading.agreements])
-        slots = self.channel.tiles.count * reading.agreements[0].size
-        return rates.sure_bytes(reading.agreements, slots, self._doubt(by_tile))
+    def sure_bytes(self) -> int:
+        """What all the photo's tiles carry, by the real code and with a margin for chance."""
+        by_tile = np.array([rates.Information.of(tile).mean for tile in self.agreements])
+        slots = self.channel.tiles.count * self.channel.slots
+        return rates.sure_bytes(self.agreements, slots, self._doubt(by_tile))
 
     def _doubt(self, by_tile: NDArray[np.float64]) -> float:
         """Three and a half standard errors of the sample's mean, as a share of that mean."""

@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint.embedding.network.header import Places
-from underpaint.models.model import Planes
 from underpaint.photos.photo import Photo, Pixels
 
 TILE = 64
 _HIDDEN_LEVEL = 128
 
 Mask = NDArray[np.bool_]
+Changes = NDArray[np.float32] | NDArray[np.int8]
+"""In grey levels, of shape (channels, height, width), or several of those."""
 
 
 class Tiles:
@@ -27,9 +28,9 @@ class Tiles:
         self.places = Places(photo, place_key)
         height, width, _ = photo.pixels.shape
         rows, self._columns = math.ceil(height / TILE), math.ceil(width / TILE)
-        self.count = rows * self._columns
+        self.count: int = rows * self._columns
         self.shape = (math.ceil(height / rows), math.ceil(width / self._columns))
-        self.area = math.prod(self.shape)
+        self.area: int = math.prod(self.shape)
         visible = photo.visible
         self.visible_pixels = height * width if visible is None else np.count_nonzero(visible)
         self._free = np.ones((height, width), bool) if visible is None else visible.copy()
@@ -39,35 +40,45 @@ class Tiles:
         """The part of the photo that lies in the tile."""
         return self.photo.pixels[self.window(tile)]
 
-    def planes(self, tile: int, pixels: Pixels) -> Planes:
-        """A tile as the networks take it: shape (1, channels, height, width), in grey levels."""
-        patch = pixels[self.window(tile)]
-        if self.photo.visible is not None:
-            shown = self.photo.visible[self.window(tile)]
-            patch = np.where(shown[..., None], patch, np.uint8(_HIDDEN_LEVEL))
-        if patch.shape[:2] != self.shape:
-            patch = np.pad(patch, (*self._overhang(patch), (0, 0)), mode="edge")
-        return np.ascontiguousarray(patch.transpose(2, 0, 1)[None], np.float32)
+    def stacked(self, tiles: list[int], pixels: Pixels) -> NDArray[np.uint8]:
+        """As the networks take them: of shape (tiles, channels, height, width)."""
+        stack = np.empty((len(tiles), pixels.shape[2], *self.shape), np.uint8)
+        for planes, tile in zip(stack, tiles, strict=True):
+            patch = pixels[self.window(tile)]
+            if self.photo.visible is not None:
+                shown = self.photo.visible[self.window(tile)]
+                patch = np.where(shown[..., None], patch, np.uint8(_HIDDEN_LEVEL))
+            if patch.shape[:2] != self.shape:
+                patch = np.pad(patch, (*self._overhang(patch), (0, 0)), mode="edge")
+            planes[:] = patch.transpose(2, 0, 1)
+        return stack
 
-    def changed(self, tile: int, residual: Planes) -> Pixels:
-        """The tile's patch with the residual added, rounded and clipped."""
+    def changed(self, tile: int, change: Changes) -> Pixels:
+        """The tile's patch with the change added, rounded and clipped."""
         patch = self.patch(tile)
-        change = residual[0, :, : len(patch), : patch.shape[1]].transpose(1, 2, 0)
+        change = change[:, : len(patch), : patch.shape[1]]
         if self.photo.visible is not None:
-            change = change * self.photo.visible[self.window(tile)][..., None]
-        changed: Pixels = np.rint(patch + change).clip(0, 255).astype(np.uint8)
+            change = change * self.photo.visible[self.window(tile)]
+        planes = np.add(patch.transpose(2, 0, 1), change, order="C")
+        if planes.dtype.kind == "f":
+            planes = np.rint(planes).clip(0, 255)
+        changed = np.empty(patch.shape, np.uint8)
+        # Several times as fast as assigning the transpose, whose inner loop is over the channels.
+        for channel, plane in enumerate(planes):
+            changed[..., channel] = plane
         return changed
 
-    def free(self, tile: int) -> Mask:
-        """The pixels that can carry bits, flattened."""
-        patch = self._free[self.window(tile)]
-        return (
-            patch if patch.shape == self.shape else np.pad(patch, self._overhang(patch))
-        ).ravel()
+    def free(self, tiles: list[int]) -> Mask:
+        """The pixels that can carry bits, of shape (tiles, area)."""
+        stack = np.zeros((len(tiles), *self.shape), bool)
+        for mask, tile in zip(stack, tiles, strict=True):
+            patch = self._free[self.window(tile)]
+            mask[: len(patch), : patch.shape[1]] = patch
+        return stack.reshape(len(tiles), -1)
 
     def window(self, tile: int) -> tuple[slice, slice]:
         (row, column), (height, width) = divmod(tile, self._columns), self.shape
         return np.s_[row * height : (row + 1) * height, column * width : (column + 1) * width]
 
-    def _overhang(self, patch: Pixels | Mask) -> tuple[tuple[int, int], tuple[int, int]]:
+    def _overhang(self, patch: Pixels) -> tuple[tuple[int, int], tuple[int, int]]:
         return (0, self.shape[0] - patch.shape[0]), (0, self.shape[1] - patch.shape[1])

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from underpaint import parallel
 from underpaint.codes import ldpc, rates
 from underpaint.embedding.network.channel import Channel
-from underpaint.embedding.network.planning import SURVEY_KEY, Setting
 from underpaint.models.model import Model
 from underpaint.photos.photo import Photo
 
@@ -31,30 +29,28 @@ class Trial:
     generator_seconds: float
 
 
-def bare_photo(setting: Setting, draw: Draw) -> Photo:
+def bare_photo(channel: Channel, draw: Draw) -> Photo:
     """The stego photo of a trial, without the reading."""
-    tiles, model = setting.option.tiles, setting.option.model
-    bits = draw((setting.tiles, model.card.depth, setting.pixels))
-    return tiles.photo.with_pixels(Channel(tiles, model, SURVEY_KEY).written(bits, setting.gain))
+    bits = draw((channel.tiles.count, channel.slots))
+    return channel.tiles.photo.with_pixels(channel.written(bits))
 
 
-def run_trial(setting: Setting, draw: Draw) -> Trial:
-    tiles, model, pixels = setting.option.tiles, setting.option.model, setting.pixels
-    channel, cover = Channel(tiles, model, SURVEY_KEY), tiles.photo
-    bits = draw((setting.tiles, model.card.depth, pixels))
+def run_trial(channel: Channel, draw: Draw) -> Trial:
+    tiles, model, cover = channel.tiles, channel.model, channel.tiles.photo
+    bits = draw((tiles.count, channel.slots))
 
     start = time.perf_counter()
-    stego = bare_photo(setting, lambda _: bits).pixels
+    stego = channel.written(bits)
     seconds = time.perf_counter() - start
 
-    def read(index: int) -> tuple[int, int, float]:
-        agreements = channel.logits(channel.order[index], stego, pixels) * ldpc.signs(bits[index])
-        information = rates.Information.of(ldpc.quantise(agreements * setting.scale)).mean
+    def read(some: list[int], part: slice) -> tuple[int, int, float]:
+        agreements = channel.logits(some, stego) * ldpc.signs(bits[part])
+        information = rates.Information.of(ldpc.quantise(agreements)).mean
         # A logit of exactly zero marks a slot that carries nothing.
         counts = np.count_nonzero(agreements), np.count_nonzero(agreements > 0)
         return int(counts[0]), int(counts[1]), information * agreements.size
 
-    sent, right, information = np.sum(list(parallel.each(read, len(bits))), axis=0).tolist()
+    sent, right, information = np.sum(list(channel.in_batches(read, len(bits))), axis=0).tolist()
     # The channel is deaf in the header's pixels, so they do not count.
     area = cover.pixels[..., 0].size - len(set(zip(*tiles.places.pixels, strict=True)))
     accuracy = right / sent if sent else 0.5

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from underpaint.lab import plugins
-from underpaint.lab.networks import abdh, attention, chat_gan, hidden, steganogan
+from underpaint.lab.networks import abdh, attention, hidden, steganogan
 from underpaint.lab.networks.afhs_gan import DoubleDenseDecoder
 from underpaint.lab.networks.blocks import Attend, DenseNet
 from underpaint.lab.networks.srnet import SRNet
@@ -16,7 +16,7 @@ from underpaint.lab.networks.steganogan import BasicEncoder, PlainNet
 from underpaint.lab.networks.xunet import XuNet
 from underpaint.lab.networks.yenet import YeNet
 from underpaint.lab.recipe import ALL, OWN, Recipe, mistake
-from underpaint.models.card import COST_METHOD, ROBUST_METHOD
+from underpaint.models.card import COST_METHOD, PHASE_METHOD, ROBUST_METHOD
 
 Builder = Callable[[Recipe, Attend], nn.Module]
 
@@ -66,9 +66,6 @@ def _sized(net: Callable[[int, int, Attend], nn.Module]) -> Builder:
 
 METHODS = {
     "chat-gan": Design(_generator(DenseNet), _extractor(DenseNet), "chat", "xunet"),
-    "chat-gan-phase": Design(
-        _sized(chat_gan.PhaseGenerator), _sized(chat_gan.PhaseExtractor), "chat", "xunet"
-    ),
     "afhs-gan": Design(_generator(DenseNet), _sized(DoubleDenseDecoder), "afca"),
     "steganogan-basic": Design(_generator(BasicEncoder), _extractor(PlainNet), redraws=True),
     "steganogan-residual": Design(_generator(PlainNet), _extractor(PlainNet)),
@@ -139,7 +136,7 @@ def discriminator(recipe: Recipe) -> nn.Module | None:
 
 
 def _design(recipe: Recipe) -> Design:
-    chosen = _chosen("method", recipe.method, METHODS, COST_METHOD, ROBUST_METHOD)
+    chosen = _chosen("method", recipe.method, METHODS, PHASE_METHOD, COST_METHOD, ROBUST_METHOD)
     if isinstance(chosen, Design):
         return chosen
     if not (hasattr(chosen, "Generator") and hasattr(chosen, "Extractor")):

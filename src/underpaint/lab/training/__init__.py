@@ -14,12 +14,13 @@ from underpaint.lab.training.cost_trainer import CostTrainer
 from underpaint.lab.training.data import Photos
 from underpaint.lab.training.export import export
 from underpaint.lab.training.history import Figures
+from underpaint.lab.training.phase_trainer import PhaseTrainer
 from underpaint.lab.training.rehearsal import rehearse
 from underpaint.lab.training.robust_trainer import RobustTrainer
 from underpaint.lab.training.run import Run, SingleLossRun
 from underpaint.lab.training.team import Team, joined
 from underpaint.lab.training.trainer import Trainer
-from underpaint.models.card import COST_METHOD, ROBUST_METHOD, Card
+from underpaint.models.card import COST_METHOD, PHASE_METHOD, ROBUST_METHOD, Card
 from underpaint.progress import Notify, Progress, quiet, silent
 
 LOOK_EVERY = 25
@@ -27,6 +28,7 @@ LOOK_EVERY = 25
 
 OWN_TRAINERS: dict[str, Callable[[Recipe, Photos, Team], SingleLossRun]] = {
     COST_METHOD: CostTrainer,
+    PHASE_METHOD: PhaseTrainer,
     ROBUST_METHOD: RobustTrainer,
 }
 

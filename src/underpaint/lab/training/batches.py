@@ -59,6 +59,6 @@ class Batches:
         }
         if recipe.noise or recipe.learns_costs:
             batch["chance"] = rng.random((recipe.batch, 1, *shape[2:4]), np.float32)[share]
-        if recipe.robust:
+        if recipe.robust or recipe.phase:
             batch["seeds"] = rng.integers(2**63, size=recipe.batch)[share]
         return batch

@@ -72,7 +72,6 @@ class CostTrainer(SingleLossRun):
             method=self.recipe.method,
             channels=1,
             depth=1,
-            phase=False,
             psnr=round(psnr_of(max(chance.mean().item(), 1e-6)), 2),
             extractor_sha256=hashlib.sha256(b"").hexdigest(),
             recipe=self.recipe.published(),

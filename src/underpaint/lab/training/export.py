@@ -32,7 +32,6 @@ def export(trainer: Trainer, photos: Photos, output: Path, force: bool) -> Card:
         method="custom" if "method" in recipe.plugged else recipe.method,
         channels=recipe.channels,
         depth=recipe.depth,
-        phase=recipe.phase,
         psnr=measured.pop("psnr"),
         extractor_sha256=hashlib.sha256(extractor).hexdigest(),
         recipe=recipe.published(),
@@ -60,10 +59,18 @@ def finished(trainer: Trainer) -> Coders:
 _EXAMPLE = (135, 202)
 
 
-def to_onnx(network: nn.Module, example: tuple[int, int] = _EXAMPLE, **planes: int) -> bytes:
-    """A graph whose inputs have these names and numbers of planes, at any batch and size."""
+def to_onnx(
+    network: nn.Module, example: tuple[int, int] = _EXAMPLE, **inputs: int | Tensor
+) -> bytes:
+    """A graph whose inputs have these names and numbers of planes, at any batch and size.
+
+    An input of a fixed size is given as an example of it, for two tiles.
+    """
     sizes = {0: "tiles", 2: "height", 3: "width"}
-    examples: dict[str, Tensor] = {name: torch.zeros(2, n, *example) for name, n in planes.items()}
+    shapes = {k: sizes if isinstance(v, int) else {0: "tiles"} for k, v in inputs.items()}
+    examples = {
+        k: torch.zeros(2, v, *example) if isinstance(v, int) else v for k, v in inputs.items()
+    }
     logger = logging.getLogger("torch.onnx")
     level = logger.level
     logger.setLevel(logging.ERROR)
@@ -72,8 +79,8 @@ def to_onnx(network: nn.Module, example: tuple[int, int] = _EXAMPLE, **planes: i
             program = torch.onnx.export(
                 network,
                 kwargs=examples,
-                input_names=list(planes),
-                dynamic_shapes=dict.fromkeys(planes, sizes),
+                input_names=list(inputs),
+                dynamic_shapes=shapes,
                 opset_version=18,
                 verbose=False,
             )

@@ -1,4 +1,4 @@
-"""The classical amplitude code that a generator without phase inputs may be taught first.
+"""The classical amplitude code that a generator may be taught first.
 
 Unaided, gradient descent seldom finds a third bit in one sample, and leaves those planes at chance.
 """

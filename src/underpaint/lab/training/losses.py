@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -9,6 +10,7 @@ from torch.nn import functional
 from underpaint.lab import dct
 from underpaint.lab.bands import BANDS
 from underpaint.lab.recipe import Recipe
+from underpaint.photos.quality import C2, WINDOW
 
 
 def message_loss(logits: Tensor, bits: Tensor, recipe: Recipe) -> Tensor:
@@ -34,6 +36,21 @@ def low_frequency_error(residual: Tensor) -> Tensor:
         for places in (torch.arange(n, device=residual.device).float() for n in residual.shape[2:])
     )
     return (down @ residual @ across.T).square().sum() / residual.numel()
+
+
+def ssim_weights(cover: Tensor) -> Tensor:
+    """The SSIM that faint noise in each pixel costs, as a share of what it costs in a sky."""
+    reach, places = len(WINDOW) // 2, (torch.arange(side) for side in cover.shape[2:])
+    down, across = (
+        cover.new_tensor(np.pad(WINDOW, 1))[(at[:, None] - at + reach + 1).clamp(0, 2 * reach + 2)]
+        for at in places
+    )
+
+    def blurred(planes: Tensor) -> Tensor:
+        return (down / down.sum(1, keepdim=True)) @ planes @ (across / across.sum(0))
+
+    variance = blurred(cover * cover) - blurred(cover).square()
+    return blurred(C2 / (2 * variance + C2)).mean(1, keepdim=True)
 
 
 def inconsistency_loss(of_cover: Tensor, of_stego: Tensor) -> Tensor:

@@ -41,11 +41,9 @@ def measure(coders: Coders, recipe: Recipe, photos: list[Pixels]) -> dict[str, A
         bits = 2 * torch.randint(2, shape, generator=rng).to(weight) - 1
         stego = (cover + coders.generator(cover, bits)).clamp(0, 255).round()
         agreement = coders.extractor(stego) * bits
-        tiles = (t.permute(0, 2, 3, 1).byte().cpu().numpy() for t in (cover, stego))
         rows.append(
             (
-                psnr_of(max(functional.mse_loss(stego, cover).item(), 1e-6)),
-                np.mean([ssim(*pair) or 0 for pair in zip(*tiles, strict=True)]),
+                *quality(cover, stego),
                 (agreement > 0).float().mean().item() / recipe.carried_share,
                 recipe.depth * (1 - functional.softplus(-agreement).mean().item() / math.log(2)),
             )
@@ -64,6 +62,13 @@ def measure(coders: Coders, recipe: Recipe, photos: list[Pixels]) -> dict[str, A
         for index, weights in enumerate(_frequency_weights(network), 1)
     }
     return measured | ({"frequency_weights": maps} if maps else {})
+
+
+def quality(cover: Tensor, stego: Tensor) -> tuple[float, float]:
+    """The PSNR and the SSIM of some tiles."""
+    tiles = (t.permute(0, 2, 3, 1).byte().cpu().numpy() for t in (cover, stego))
+    similarity = np.mean([ssim(*pair) or 0 for pair in zip(*tiles, strict=True)])
+    return psnr_of(max(functional.mse_loss(stego, cover).item(), 1e-6)), float(similarity)
 
 
 def cost(coders: Coders, recipe: Recipe) -> dict[str, int]:

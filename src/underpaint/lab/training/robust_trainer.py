@@ -132,7 +132,6 @@ class RobustTrainer(SingleLossRun):
             method=self.recipe.method,
             channels=1,
             depth=len(CARRIERS),
-            phase=True,
             psnr=measured["psnr"][-1],
             extractor_sha256=hashlib.sha256(extractor).hexdigest(),
             recipe=self.recipe.published(),

@@ -11,7 +11,6 @@ from torch.nn import functional
 from underpaint.lab.networks import catalogue
 from underpaint.lab.networks.abdh import PatchGan
 from underpaint.lab.networks.blocks import HALF_RANGE, PixelConv
-from underpaint.lab.networks.lattice import Lattice
 from underpaint.lab.precision import has_bfloat16
 from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import Recipe
@@ -78,7 +77,8 @@ class Trainer(Run):
         self._weights = [weight for weight in self.coders.parameters() if weight.requires_grad]
         self.optimisers = make_optimisers(self._weights, recipe)
         self.image_weight = torch.tensor(float(recipe.image_weight), device=device)
-        self._teacher = _teacher(recipe).to(device)
+        taught = mse_of(recipe.likely_psnr - _LOUDER_DECIBELS)
+        self._teacher = Ladder(recipe.channels, recipe.depth, taught).to(device)
 
         rounds = 1 + recipe.discriminator_steps * bool(self.adversaries)
         self._batches = Batches(recipe, photos, rounds, team)
@@ -197,12 +197,6 @@ class Trainer(Run):
         for optimiser, full_rate in self.optimisers.items():
             optimiser.param_groups[0]["lr"].copy_(full_rate * rate)
             optimiser.step()
-
-
-def _teacher(recipe: Recipe) -> Lattice | Ladder:
-    if recipe.phase:
-        return Lattice(recipe.channels, recipe.depth)
-    return Ladder(recipe.channels, recipe.depth, mse_of(recipe.likely_psnr - _LOUDER_DECIBELS))
 
 
 def _as_pictures(bits: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
