@@ -4,7 +4,9 @@ import io
 import json
 import os
 import platform
+import re
 import sys
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,8 @@ import underpaint
 
 NETWORKS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
 SIDE = 256
-RESULTS = Path(__file__).parent / "results"
+ROOT = Path(__file__).parents[1]
+RESULTS = ROOT / "benchmarks/results"
 
 
 def folder(name: str) -> Path:
@@ -28,10 +31,20 @@ def photos(name: str) -> list[Path]:
     return sorted(folder(name).iterdir())
 
 
-def centre(path: Path) -> Image.Image:
+def phone_photo() -> Path:
+    """A JPEG of 12.5 MP."""
+    return folder("val/large") / "pixel6pro_park.jpg"
+
+
+def centre(path: Path, side: int = SIDE) -> Image.Image:
     with Image.open(path) as image:
-        left, top = (image.width - SIDE) // 2, (image.height - SIDE) // 2
-        return image.crop((left, top, left + SIDE, top + SIDE))
+        left, top = (image.width - side) // 2, (image.height - side) // 2
+        return image.crop((left, top, left + side, top + side))
+
+
+def psnr_of(cover: Path, stego: Path) -> float:
+    with Image.open(cover) as before, Image.open(stego) as after:
+        return float(peak_signal_noise_ratio(np.asarray(before), np.asarray(after)))
 
 
 def saved(stego: underpaint.Stego) -> Image.Image:
@@ -51,8 +64,22 @@ def round_trip(cover: Image.Image, data: bytes, password=None, **options):
     return stego, psnr
 
 
+def best_seconds(work, repeats: int) -> float:
+    return min(timeit.repeat(work, number=1, repeat=repeats))
+
+
+def processor() -> str:
+    """With its family and model, since a virtual machine's name may not tell the generation."""
+    listing = Path("/proc/cpuinfo")
+    text = listing.read_text() if listing.exists() else ""
+    fields = dict(re.findall(r"^(model name|cpu family|model)\s*: (.+)$", text, re.MULTILINE))
+    if len(fields) < 3:
+        return fields.get("model name") or platform.processor() or platform.machine()
+    return f"{fields['model name']} (family {fields['cpu family']}, model {fields['model']})"
+
+
 def record(name: str, rows: list[dict]) -> None:
-    machine = {"machine": platform.machine(), "cores": os.cpu_count()}
+    machine = {"machine": platform.machine(), "processor": processor(), "cores": os.cpu_count()}
     path = RESULTS / f"{name}.json"
     path.write_text(json.dumps({**machine, "results": rows}, indent=2) + "\n")
 

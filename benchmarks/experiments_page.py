@@ -2,12 +2,11 @@
 
 import base64
 import json
-from pathlib import Path
 
+from benchmarks.common import ROOT
 from underpaint.lab.reports.page import Cell, Table
 from underpaint.lab.reports.studies import section
 
-ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/experiments.md"
 MARK = "<!-- The rest is written by `python -m benchmarks.experiments_page`. -->\n"
 
