@@ -20,12 +20,11 @@ import numpy as np
 from PIL import Image
 
 import underpaint
-from benchmarks.common import folder, photos, record, shown
+from benchmarks.common import phone_photo, photos, record, shown
 from benchmarks.speed import measure
 from underpaint.web.server import CONTENT_TYPE, framed
 
 COMMAND = [sys.executable, "-m", "underpaint"]
-PHONE = "pixel6pro_park.jpg"
 
 
 def seconds(work) -> float:
@@ -36,7 +35,7 @@ def seconds(work) -> float:
 
 def tiled(path: Path, side: int) -> None:
     """A phone photo, mirrored outward until it has ``side`` times its pixels."""
-    pixels = np.asarray(Image.open(folder("val/large") / PHONE))
+    pixels = np.asarray(Image.open(phone_photo()))
     more = [(0, round(size * side**0.5) - size) for size in pixels.shape[:2]]
     Image.fromarray(np.pad(pixels, [*more, (0, 0)], "symmetric")).save(path, quality=92)
 
@@ -44,9 +43,7 @@ def tiled(path: Path, side: int) -> None:
 def pixels(work: Path) -> list[dict]:
     rows = []
     for times in (1, 9.6):
-        # In a process of its own: a child's peak memory starts from its parent's.
-        script = f"from benchmarks.scale import tiled; tiled({str(work / 'cover.jpg')!r}, {times})"
-        subprocess.run([sys.executable, "-c", script], check=True)
+        tiled(work / "cover.jpg", times)
         megapixels = 12.53 * times
         for method, suffix in (
             (None, "jpg"),
@@ -78,7 +75,7 @@ def page(work: Path) -> list[dict]:
     with serve() as server, ExitStack() as stack:
         stack.callback(server.terminate)
         address = urlsplit(server.stdout.readline().strip()).netloc
-        for path in (photos("val/clic")[0], folder("val/large") / PHONE):
+        for path in (photos("val/clic")[0], phone_photo()):
             for goal, method in (
                 ("hidden", "j-uniward"),
                 ("room", "chat-gan-phase"),
