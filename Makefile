@@ -4,7 +4,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 SHIPPED := $(patsubst src/underpaint/lab/recipes/shipped/%.toml,build/models/%.model,\
 	$(wildcard src/underpaint/lab/recipes/shipped/*.toml))
 
-.PHONY: demo test lint install-check bench models detectors
+.PHONY: demo test lint install-check peers bench models detectors
 
 demo: .venv/.base
 	$(BIN)/python examples/demo.py
@@ -21,9 +21,11 @@ lint: .venv/.dev
 install-check: .venv/.dev
 	$(BIN)/python tests/install_check.py
 
+peers: build/peers/.installed
+
 # These three need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
-bench: .venv/.dev
-	for name in capacity coding damage detect peers robust round_trips scale security speed; do $(BIN)/python -m benchmarks.$$name || exit; done
+bench: .venv/.dev peers
+	for name in capacity coding damage detect peers robust round_trips scale security speed headline; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 models: $(SHIPPED)
 
@@ -34,6 +36,12 @@ detectors: .venv/.dev
 build/models/%.model: src/underpaint/lab/recipes/shipped/%.toml | .venv/.dev
 	mkdir -p $(@D)
 	$(BIN)/underpaint train $< "$(UNDERPAINT_PHOTOS)"/train/coco "$(UNDERPAINT_PHOTOS)"/train/lossless -o $@ --force
+
+build/peers/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	$(@D)/bin/python -m pip install --quiet --no-deps steganogan==0.1.3
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

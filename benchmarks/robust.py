@@ -3,15 +3,14 @@
     python -m benchmarks.robust services | accidents | room | peer | detection
 
 `services` needs ImageMagick: UNDERPAINT_MAGICK names its program if that is not `convert`.
+`peer` needs `make peers`.
 """
 
 import io
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -21,7 +20,9 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
 from benchmarks.accidents import ACCIDENTS, as_webp, by_imagemagick
+from benchmarks.commands import run
 from benchmarks.common import photos, record, shown
+from benchmarks.peers.tools import script
 from benchmarks.security import measured
 from underpaint.embedding.robust import bands
 from underpaint.embedding.robust.frame import Frame
@@ -34,7 +35,6 @@ from underpaint.photos.services import HARSHEST, SERVICES, flattened
 from underpaint.progress import silent
 
 MAGICK = os.environ.get("UNDERPAINT_MAGICK", "convert")
-PEERS = Path("build/peers")
 rng = np.random.default_rng()
 
 
@@ -173,16 +173,7 @@ def room() -> list[dict]:
 
 def peer() -> list[dict]:
     """blind-watermark is told the message's length, and gets each photo at its first size again."""
-    python, script = PEERS / "bin/python", Path(__file__).with_name("blind_watermark_peer.py")
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        subprocess.run([python, "-m", "pip", "install", "blind-watermark==0.4.4"], check=True)
-
-    def timed(*command: object) -> tuple[float, bytes]:
-        start = time.perf_counter()
-        done = subprocess.run([*map(str, command)], capture_output=True)
-        return time.perf_counter() - start, done.stdout
-
+    theirs = script("blind-watermark")
     ours = (sys.executable, "-m", "underpaint")
     rows = []
     with tempfile.TemporaryDirectory() as work:
@@ -194,13 +185,13 @@ def peer() -> list[dict]:
                 (*ours, "hide", cover, message, "-o", stego, *options),
                 (*ours, "reveal", "--no-password"),
             ),
-            ("blind-watermark", (python, script, cover, message, stego), (python, script, 100)),
+            ("blind-watermark", (*theirs, cover, message, stego), (*theirs, 100)),
         ):
             back, psnrs, hides, reveals = Counter(), [], [], []
             for image in list(covers("clic"))[::3]:
                 image.save(cover, compress_level=1)
                 message.write_bytes(data := rng.bytes(100))
-                hides.append(timed(*hide)[0])
+                hides.append(run(*hide).seconds)
                 marked = Image.open(stego)
                 psnrs.append(peak_signal_noise_ratio(np.asarray(image), np.asarray(marked)))
                 for service in (None, *SERVICES.values()):
@@ -208,9 +199,9 @@ def peer() -> list[dict]:
                     if name != "robust":
                         received = received.resize(image.size, Image.Resampling.LANCZOS)
                     received.save(got, compress_level=1)
-                    seconds, output = timed(*reveal, got)
-                    reveals.append(seconds)
-                    back[service.name if service else "as a file"] += output == data
+                    done = run(*reveal, got, check=False)
+                    reveals.append(done.seconds)
+                    back[service.name if service else "as a file"] += done.output == data
             medians = map(statistics.median, (psnrs, hides, reveals))
             row = dict(zip(("psnr", "hide_seconds", "reveal_seconds"), medians, strict=True))
             rows.append(shown({"method": name, "photos": len(psnrs), **row, **back}))

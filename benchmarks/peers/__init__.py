@@ -1,0 +1,1 @@
+"""Underpaint beside other tools, in the same run. `make peers` installs them."""
