@@ -10,7 +10,7 @@ demo: .venv/.base
 	$(BIN)/python examples/demo.py
 
 test: .venv/.dev
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -18,8 +18,8 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install-check: .venv/.dev
-	$(BIN)/python tests/install_check.py
+install-check:
+	$(PYTHON) tests/install_check.py
 
 peers: build/peers/.installed
 
@@ -50,7 +50,8 @@ $(BIN)/pip:
 	$(INSTALL) .
 	touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+# Under --jobs the demo goes first, and so shows that it needs none of this.
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip $(filter demo,$(MAKECMDGOALS))
 	$(INSTALL) ".[train,cluster,heic,dev]"
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps sealwatch
 	touch $@

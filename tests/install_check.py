@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import venv
 from pathlib import Path
@@ -32,20 +31,25 @@ def offline():
     return prefix if shutil.which("unshare") and not subprocess.call([*prefix, "true"]) else []
 
 
-def check(source, work):
-    venv.create(work / "env")
-    python = work / "env" / "bin" / "python"
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--quiet",
-        "--no-compile",
-        source,
-    )
+def install(python, *arguments):
+    run(python, "-m", "pip", "install", "--quiet", "--no-compile", *arguments)
+
+
+def built_wheel(python, work):
+    """By way of the source distribution. The tools stay out of the environment under test."""
+    install(python, "--target", work / "tools", "build")
+    command = python, "-m", "build", "--outdir", work, ROOT
+    run(*command, stdout=subprocess.DEVNULL, cwd=work / "tools")
+    return next(work.glob("*.whl"))
+
+
+def installed(work):
+    """The digest of each file, but for pip's notes on where the package came from."""
+    [record] = work.glob("env/lib/*/site-packages/underpaint-*.dist-info/RECORD")
+    return {line for line in record.read_text().splitlines() if "direct_url.json" not in line}
+
+
+def check(python, work):
     run(python, "-c", "import importlib.util as u; assert not u.find_spec('torch')")
     run(python.with_name("underpaint"), "methods")
     message = os.urandom(5000)
@@ -64,11 +68,19 @@ def check(source, work):
     run(python, "-c", "import underpaint.web.server as s; open(s.__file__[:-9] + 'static/page.js')")
     found = run(*underpaint, "detect", "chat-gan.png", stdout=subprocess.PIPE, **options)
     assert b"stego" in found.stdout
-    print(f"Works when installed from {source}")
 
 
+# Or else each command would compile NumPy and numba anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 with tempfile.TemporaryDirectory() as temporary:
-    folder = Path(temporary)
-    run(sys.executable, "-m", "build", "--outdir", folder, ROOT, stdout=subprocess.DEVNULL)
-    check(next(folder.glob("*.whl")), folder / "wheel")
-    check(f"git+{ROOT.as_uri()}", folder / "git")
+    work, checked = Path(temporary), None
+    venv.create(work / "env", with_pip=True)
+    python = work / "env" / "bin" / "python"
+    for source in (built_wheel(python, work), f"git+{ROOT.as_uri()}"):
+        install(python, source)
+        # They differ only if there are uncommitted changes, or if a build leaves a file out.
+        if installed(work) != checked:
+            check(python, Path(tempfile.mkdtemp(dir=work)))
+            checked = installed(work)
+        run(python, "-m", "pip", "uninstall", "--quiet", "--yes", "underpaint")
+        print(f"Works when installed from {source}")
