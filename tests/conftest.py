@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from hypothesis import settings
 from PIL import Image
 
 import underpaint
+from underpaint import cli
 
 # The tests run in several processes, which would otherwise fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -70,19 +72,45 @@ def pretrained():
 
 
 @pytest.fixture
-def run(tmp_path, colour, monkeypatch):
-    """The real command, in a folder that holds cover.png. Checks the exit status."""
+def workplace(tmp_path, colour, monkeypatch):
+    """Where commands run. It holds cover.png, and they have a password."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("UNDERPAINT_PASSWORD", "open sesame")
     Image.fromarray(colour).save("cover.png")
 
-    def run(*arguments, status=0, input=b"", **environment):
+
+def checked(done, status):
+    assert done.returncode == status, done.stderr.decode()
+    assert b"Traceback" not in done.stderr
+    return done
+
+
+@pytest.fixture
+def spawn(workplace):
+    """The command in a process of its own, as a user runs it. Checks the exit status."""
+
+    def spawn(*arguments, status=0, input=b"", **environment):
         command = [sys.executable, "-m", "underpaint", *map(str, arguments)]
         done = subprocess.run(
             command, input=input, capture_output=True, env=os.environ | environment
         )
-        assert done.returncode == status, done.stderr.decode()
-        assert b"Traceback" not in done.stderr
-        return done
+        return checked(done, status)
+
+    return spawn
+
+
+@pytest.fixture
+def run(workplace, capfdbinary):
+    """Like `spawn`, but in this process, which has already paid for numba and torch."""
+
+    def run(*arguments, status=0, input=b"", **environment):
+        capfdbinary.readouterr()
+        with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as end:  # noqa: PT012
+            patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(input)))
+            for name, value in environment.items():
+                patch.setenv(name, value)
+            cli.underpaint([*map(str, arguments)], prog_name="underpaint")
+        done = subprocess.CompletedProcess(arguments, end.value.code, *capfdbinary.readouterr())
+        return checked(done, status)
 
     return run

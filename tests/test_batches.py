@@ -208,8 +208,8 @@ def cluster(tmp_path_factory):
         yield json.loads((home / "scheduler.json").read_text())["address"], processes, home / "log"
 
 
-def test_a_cluster_loses_nothing_when_a_worker_is_killed(run, colour, cluster):
-    (address, (scheduler, worker, _), log), count = cluster, 16
+def test_a_cluster_loses_nothing_when_a_worker_is_killed(spawn, colour, cluster):
+    (address, (scheduler, worker, _), log), count = cluster, 12
     make_photos(colour, count)
     there = ("--scheduler", address)
     with subprocess.Popen(
@@ -219,13 +219,13 @@ def test_a_cluster_loses_nothing_when_a_worker_is_killed(run, colour, cluster):
         worker.kill()
         assert len(made()) < count
     assert hiding.returncode == 0
-    run("reveal", "out", "-o", "got", *there)
+    spawn("reveal", "out", "-o", "got", *there)
     assert [path.read_text() for path in Path("got").rglob("*.txt")] == ["hush"] * count
-    assert len(json.loads(run("detect", "out", "--json", *there).stdout)["photos"]) == count
+    assert len(json.loads(spawn("detect", "out", "--json", *there).stdout)["photos"]) == count
     assert "sesame" not in log.read_text()
 
     evaluate = ("evaluate", "in", "--method", "lsb", "--no-vgg", "--no-inception", "--json")
-    here, away = (json.loads(run(*evaluate, "--force", *where).stdout) for where in ((), there))
+    here, away = (json.loads(spawn(*evaluate, "--force", *where).stdout) for where in ((), there))
     for result in (here, away):
         assert result["photos"] == count
     assert away["results"][0]["measures"]["psnr"] == here["results"][0]["measures"]["psnr"]

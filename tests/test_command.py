@@ -33,23 +33,23 @@ def on_a_terminal(*arguments, answers=()):
     return shown
 
 
-def test_a_file_comes_back_under_its_name(run, rng):
+def test_a_file_comes_back_under_its_name(spawn, rng):
     Path("in").mkdir()
     Path("in/größe 📦.bin").write_bytes(data := rng.bytes(3000))
-    assert b"3,000 bytes in cover-1.png" in run("hide", "cover.png", "in/größe 📦.bin").stderr
-    run("reveal", "cover-1.png")
+    assert b"3,000 bytes in cover-1.png" in spawn("hide", "cover.png", "in/größe 📦.bin").stderr
+    spawn("reveal", "cover-1.png")
     assert Path("größe 📦.bin").read_bytes() == data
     Path("größe 📦.bin").write_bytes(b"edited since")
-    run("reveal", "cover-1.png", status=6)
+    spawn("reveal", "cover-1.png", status=6)
     assert Path("größe 📦.bin").read_bytes() == b"edited since"
-    run("reveal", "cover-1.png", "--force")
+    spawn("reveal", "cover-1.png", "--force")
     assert Path("größe 📦.bin").read_bytes() == data
 
 
 @pytest.mark.parametrize("data", [b"", b"line\r\n\x1b[31m\xff\0"])
-def test_pipes_carry_the_exact_bytes(run, data):
-    Path("out.png").write_bytes(run("hide", "cover.png", "-", "-o", "-", input=data).stdout)
-    assert run("reveal", "out.png").stdout == data
+def test_pipes_carry_the_exact_bytes(spawn, data):
+    Path("out.png").write_bytes(spawn("hide", "cover.png", "-", "-o", "-", input=data).stdout)
+    assert spawn("reveal", "out.png").stdout == data
 
 
 def test_json(run):
@@ -104,9 +104,9 @@ def test_every_method_is_listed(run, command):
         ("compare cover.png cover.png -o cover.png --force", 6, "never overwritten"),
     ],
 )
-def test_a_failure_has_its_status_and_one_line_and_leaves_nothing(run, arguments, status, cause):
+def test_a_failure_has_its_status_and_one_line_and_leaves_nothing(spawn, arguments, status, cause):
     before = Path("cover.png").read_bytes()
-    [line] = run(*arguments.split(), status=status).stderr.decode().splitlines()
+    [line] = spawn(*arguments.split(), status=status).stderr.decode().splitlines()
     assert cause in line
     assert os.listdir() == ["cover.png"]
     assert Path("cover.png").read_bytes() == before
@@ -178,15 +178,16 @@ def test_an_interruption_while_writing_leaves_no_file(run, interruption):
     assert os.listdir() == ["cover.png"]
 
 
-def test_hiding_imports_nothing_from_the_train_extra(run):
-    imports = run("hide", "cover.png", "--text", "a", PYTHONPROFILEIMPORTTIME="1").stderr
+def test_hiding_imports_nothing_from_the_train_extra(spawn):
+    imports = spawn("hide", "cover.png", "--text", "a", PYTHONPROFILEIMPORTTIME="1").stderr
     assert b"numba" in imports
     assert not re.search(rb" (torch|matplotlib|jinja2|scipy\.special|huggingface_hub)\n", imports)
 
 
 def test_a_short_write_to_standard_output_is_a_failure(run, rng):
     run("hide", "cover.png", input=rng.bytes(9000))
-    script = 'ulimit -f 4; PYTHONUNBUFFERED=1 "$@" reveal cover-1.png > out'
+    # Python would cut its own bytecode files short, and fail on them later.
+    script = 'ulimit -f 4; PYTHONUNBUFFERED=1 PYTHONDONTWRITEBYTECODE=1 "$@" reveal cover-1.png > a'
     assert subprocess.call(["sh", "-c", script, "sh", *COMMAND]) == 6
 
 
@@ -194,22 +195,22 @@ COMMANDS = sorted(cli.underpaint.commands)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_help_has_an_example_offers_json_and_imports_nothing_heavy(run, command):
-    done = run(command, "--help", PYTHONPROFILEIMPORTTIME="1")
+def test_help_has_an_example_offers_json_and_imports_nothing_heavy(spawn, command):
+    done = spawn(command, "--help", PYTHONPROFILEIMPORTTIME="1")
     assert f"  underpaint {command}".encode() in done.stdout
     assert b"--json" in done.stdout
     assert not re.search(rb" (numpy|PIL|cryptography|rich|starlette)\n", done.stderr)
 
 
-def test_the_shell_completes_methods(run):
+def test_the_shell_completes_methods(spawn):
     words = {"COMP_WORDS": "underpaint hide --method rob", "COMP_CWORD": "3"}
-    assert run(_UNDERPAINT_COMPLETE="bash_complete", **words).stdout == b"plain,robust\n"
+    assert spawn(_UNDERPAINT_COMPLETE="bash_complete", **words).stdout == b"plain,robust\n"
 
 
-def test_a_photo_may_come_through_a_pipe(run):
-    stego = run("hide", "-", "--text", "piped", "-o", "-", input=Path("cover.png").read_bytes())
-    assert run("reveal", "-", input=stego.stdout).stdout == b"piped"
-    assert json.loads(run("detect", "-", "--json", input=stego.stdout).stdout)["photos"]
+def test_a_photo_may_come_through_a_pipe(spawn):
+    stego = spawn("hide", "-", "--text", "piped", "-o", "-", input=Path("cover.png").read_bytes())
+    assert spawn("reveal", "-", input=stego.stdout).stdout == b"piped"
+    assert json.loads(spawn("detect", "-", "--json", input=stego.stdout).stdout)["photos"]
 
 
 def test_a_mistyped_option_is_json_too(run):
@@ -218,12 +219,12 @@ def test_a_mistyped_option_is_json_too(run):
 
 
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
-def test_any_script_works_in_paths_and_names(run, locale):
+def test_any_script_works_in_paths_and_names(spawn, locale):
     os.rename("cover.png", "写真 صورة.png")
     Path("заметки 📦").write_text("x")
-    run("hide", "写真 صورة.png", "заметки 📦", LC_ALL=locale)
+    spawn("hide", "写真 صورة.png", "заметки 📦", LC_ALL=locale)
     os.remove("заметки 📦")
-    run("reveal", "写真 صورة-1.png", LC_ALL=locale)
+    spawn("reveal", "写真 صورة-1.png", LC_ALL=locale)
     assert Path("заметки 📦").read_text() == "x"
 
 

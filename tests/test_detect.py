@@ -63,12 +63,12 @@ def test_untouched_photos_from_other_sources_are_not_called_stego(outside):
     assert "stego" not in {underpaint.detect(path).verdict for path in paths}
 
 
-def test_the_command_gives_a_table_goes_past_a_bad_file_and_needs_no_torch(run, colour, rng):
+def test_the_command_gives_a_table_goes_past_a_bad_file_and_needs_no_torch(run, spawn, colour, rng):
     Path("folder").mkdir()
     at_one_bit(colour, rng, method="lsb").save("folder/a\nb.png")
     Image.fromarray(colour[:50]).save("folder/small.png")
     Path("folder/broken.jpg").write_text("not a photo")
-    done = run("detect", "cover.png", "folder", status=6, PYTHONPROFILEIMPORTTIME="1")
+    done = spawn("detect", "cover.png", "folder", status=6, PYTHONPROFILEIMPORTTIME="1")
     verdicts = [line[8:21].strip() for line in done.stdout.decode().splitlines()]
     assert verdicts == ["Verdict", "nothing found", "stego", "unread", "cannot tell"]
     assert BLIND_SPOTS.encode() in done.stderr

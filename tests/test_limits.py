@@ -39,9 +39,9 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits 
 def capped(*arguments, script='"$@"'):
     """Under 1 GB of data and 20 s of processor time."""
     command = ["sh", "-c", f"ulimit -d 1000000; ulimit -t 20; {script}", "sh", *COMMAND, *arguments]
-    done = subprocess.run(
-        command, capture_output=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    )
+    # Under a limit on files, Python would cut its own bytecode short, and fail on it later.
+    environment = {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+    done = subprocess.run(command, capture_output=True, env=os.environ | environment)
     [line] = done.stderr.decode().splitlines()
     return done.returncode, line
 
