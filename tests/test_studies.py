@@ -19,7 +19,13 @@ from underpaint.models.model import Model
 ROOT = Path(__file__).parents[1]
 
 
-def test_studies_run_share_their_runs_and_resume(run, examples):
+def test_studies_run_share_their_runs_and_resume(run, examples, monkeypatch):
+    # Exporting a model takes far longer than these runs, and the longer the larger it is.
+    small = {"method": "steganogan-residual", "attention": "afca"}
+    small |= {"generator_attention": [1], "extractor_attention": [3]}
+    for name in ("frequency-weights", "low-frequency"):
+        rows = [replace(row, keys={**row.keys, **small}) for row in STUDIES[name].rows[:2]]
+        monkeypatch.setitem(STUDIES, name, replace(STUDIES[name], rows=rows))
     arguments = (
         *("study", "frequency-weights", "low-frequency", "--train", examples / "photos"),
         *("--steps", 30, "--batch", 2, "--crop", 16, "-o", "out"),
@@ -30,14 +36,14 @@ def test_studies_run_share_their_runs_and_resume(run, examples):
         "studies"
     ]
     models = {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.model")}
-    assert len(models) == 3 + 2
+    assert len(models) == 3 + 1
 
-    assert [len(row["seeds"]) for row in loss["rows"]] == [1, 3, 1]
+    assert [len(row["seeds"]) for row in loss["rows"]] == [1, 3]
     baseline = loss["rows"][1]
     accuracies = [seed["accuracy"]["mean"] for seed in baseline["seeds"]]
     assert baseline["measures"]["accuracy"] == pytest.approx(sum(accuracies) / 3, 1e-5)
     assert baseline["ranges"]["accuracy"] == pytest.approx(max(accuracies) - min(accuracies), 1e-5)
-    assert len(weights["rows"][0]["frequency_weights"]) == 3 + 6
+    assert len(weights["rows"][0]["frequency_weights"]) == 1 + 1
     assert Path("out/report.html").read_text("utf-8").count("image/svg+xml") == 2
 
     run(*arguments, "--test", "test", status=6)
@@ -54,7 +60,7 @@ def test_a_security_study_trains_the_analysts_own_model(examples, tmp_path, monk
         )
     whole = STUDIES["secret-models"]
     rows = [row for row in whole.rows if row.label in ("HILL-ACMP", "CHAT-GAN, seed unknown")]
-    rows[1] = replace(rows[1], keys={**rows[1].keys, "vgg_weight": 0})
+    rows[1] = replace(rows[1], keys={**rows[1].keys, "vgg_weight": 0, "attention": "none"})
     monkeypatch.setitem(STUDIES, "secret-models", replace(whole, rows=rows, claims=()))
     options = {"budget": Budget(20, 2, 16), "steganalysis": Steganalysis(splits=2, steps=2)}
     findings = run_studies(

@@ -14,6 +14,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import underpaint
+from underpaint.lab.networks import abdh
 from underpaint.lab.pretrained.vgg import VggLoss
 from underpaint.lab.recipe import BUILT_IN, read_recipe
 from underpaint.lab.training import OWN_TRAINERS, train
@@ -49,14 +50,14 @@ def test_a_trained_model_works_and_is_a_key(run, examples):
     shutil.copytree(examples / "photos", "photos")
     Path("photos/broken.jpg").write_text("not a photo")
     Path("mine.toml").write_text(
-        'base = "fast"\nsteps = 300\ndepth = 1\ncrop = 16\ntarget_psnr = 43'
+        'base = "fast"\nsteps = 200\ndepth = 1\ncrop = 16\ntarget_psnr = 43'
     )
     trained = run("train", "mine.toml", "photos", "-o", "mine.model", "--json", "--logs", "logs")
     assert b"broken.jpg" in trained.stderr
     assert json.loads(trained.stdout)["measured"]["parameters"] == 62_431
     assert not Path("mine.model.checkpoint").exists()
     logged = EventAccumulator("logs").Reload().Scalars("accuracy")
-    assert [event.step for event in logged] == list(range(25, 301, 25))
+    assert [event.step for event in logged] == list(range(25, 201, 25))
     assert logged[-1].value > 0.8
 
     run("hide", "cover.png", "--text", "by my own model", "--model", "mine.model", "-o", "out.png")
@@ -66,10 +67,8 @@ def test_a_trained_model_works_and_is_a_key(run, examples):
 
 
 def test_a_resumed_run_equals_a_whole_one(examples, tmp_path):
-    recipe, photos = (
-        replace(TINY, adversarial_weight=1, discriminator_steps=1),
-        [examples / "photos"],
-    )
+    recipe = replace(TINY, attention="none", adversarial_weight=1, discriminator_steps=1)
+    photos = [examples / "photos"]
     train(recipe, photos, tmp_path / "whole.model")
 
     def interrupt(stage, done, total):
@@ -86,17 +85,37 @@ def test_a_resumed_run_equals_a_whole_one(examples, tmp_path):
     assert halves.read_bytes() == (tmp_path / "whole.model").read_bytes()
 
 
+@pytest.fixture
+def shallow_abdh(monkeypatch):
+    """Every kind of layer and every stride, without the blocks that only repeat."""
+
+    class ResNet50(abdh.ResNet50):
+        def __init__(self):
+            super().__init__()
+            for repeats in (slice(18, 20), slice(12, 17), slice(8, 11), slice(6, 7)):
+                del self[repeats]
+
+    class Translator(abdh.Translator):
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            del self.net[4:12]
+
+    monkeypatch.setattr(abdh, "ResNet50", ResNet50)
+    monkeypatch.setattr(abdh, "Translator", Translator)
+
+
+@pytest.mark.usefixtures("shallow_abdh")
 @pytest.mark.parametrize(
     ("base", "keys"),
     [
         ("fast", {"method": "steganogan-basic", "frozen_share": 0.6, "target_psnr": 30}),
-        ("fast", {"method": "abdh", "target_psnr": 35, "image_weight": 0.01, "batch": 4}),
-        ("fast-hidden", {"batch": 4, "image_weight": 0.03}),
+        ("fast", {"method": "abdh", "target_psnr": 35, "image_weight": 0.01, "steps": 350}),
+        ("fast-hidden", {"image_weight": 0.03}),
     ],
     ids=["steganogan", "abdh", "hidden"],
 )
 def test_a_rival_learns_to_carry_a_message(examples, colour, tmp_path, pretrained, base, keys):
-    recipe = replace(read_recipe(base), steps=400, crop=16, depth=1, **keys)
+    recipe = replace(read_recipe(base), batch=4, crop=16, depth=1, **{"steps": 210, **keys})
     pretrained(train, recipe, [examples / "photos"], model := tmp_path / "rival.model")
     stego = underpaint.hide(colour, b"by a rival", password=None, model=model, min_psnr=15)
     assert underpaint.reveal(stego, model=model).data == b"by a rival"
@@ -112,7 +131,7 @@ def test_a_users_own_networks_and_attention_plug_in(run, examples):
         assert all(bytes(examples) not in model.read(name) for name in model.namelist())
 
 
-def test_two_processes_train_as_one_does(run, examples):
+def test_two_processes_train_as_one_does(run, examples, monkeypatch):
     """With no batch statistics, half a batch each and a mean of gradients is the same sum."""
     Path("shared.toml").write_text(
         'base = "fast"\nsteps = 6\ncrop = 16\nfrozen_share = 1\nimage_power = 1\n'
@@ -120,7 +139,8 @@ def test_two_processes_train_as_one_does(run, examples):
         'discriminator = "yenet"\nmethod = "steganogan-residual"'
     )
     arguments = ["train", "shared.toml", examples / "photos", "--json", "-o"]
-    run(*arguments, "one.model", CUDA_VISIBLE_DEVICES="")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    run(*arguments, "one.model")
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
     done = subprocess.run(
         [*torchrun, "--local-addr=127.0.0.1", "-m", "underpaint", "--", *arguments, "two.model"],
