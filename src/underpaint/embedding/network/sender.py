@@ -7,7 +7,7 @@ from itertools import repeat
 import numpy as np
 
 from underpaint.codes import ldpc, rates
-from underpaint.embedding.method import Embedding
+from underpaint.embedding.method import Embedding, Method
 from underpaint.embedding.network import planning
 from underpaint.embedding.network.body import Body, layout_key
 from underpaint.embedding.network.header import PUBLIC, Header
@@ -33,9 +33,7 @@ check moves one in this many a step the wrong way."""
 
 
 @dataclass(frozen=True)
-class NetworkMethod:
-    name: str
-    summary: str
+class NetworkMethod(Method):
     models: tuple[Model, ...]
     """Gentlest first."""
     place_key: bytes = PUBLIC

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from underpaint import keystream
 from underpaint.codes import trellis
 from underpaint.embedding.costs.levels import costs_of
-from underpaint.embedding.method import Embedding
+from underpaint.embedding.method import Embedding, Method
 from underpaint.embedding.syndrome import receiver
 from underpaint.embedding.syndrome.bodies import Body
 from underpaint.embedding.syndrome.canvas import (
@@ -51,9 +51,7 @@ _HOPELESS = 1.5
 
 
 @dataclass(frozen=True)
-class SyndromeMethod(Generic[Kind]):
-    name: str
-    summary: str
+class SyndromeMethod(Method, Generic[Kind]):
     canvas: type[Kind]
     body: Callable[[Kind], Body]
     most_bits_a_sample: float = math.inf
