@@ -161,7 +161,7 @@ def detect(photo: PhotoSource | Stego) -> Finding:
 
 def methods() -> list[MethodInfo]:
     return [
-        MethodInfo(each.name, each.summary, registry.formats(each), each.name in registry.DEFAULTS)
+        MethodInfo(each.name, each.summary, each.formats, each.name in registry.DEFAULTS)
         for each in registry.all_methods().values()
     ]
 

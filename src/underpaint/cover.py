@@ -1,16 +1,13 @@
 """A cover with the choices made for it: its room, hiding in it, and why a message won't fit."""
 
-import math
 from dataclasses import dataclass, replace
 
 from underpaint.embedding import exposure, registry
 from underpaint.embedding.method import Method
-from underpaint.embedding.robust.sender import better_covers
 from underpaint.envelope.keys import Key, Lock
 from underpaint.envelope.message import ANY_NAME, Message, overhead, pack
 from underpaint.errors import DoesNotFitError, UsageError
 from underpaint.limits import MIN_PSNR
-from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import ModelSource, own_model
 from underpaint.photos.formats import Format, format_named
 from underpaint.photos.photo import Photo
@@ -46,9 +43,7 @@ class Choices:
         named, format = self.checked()
         photo = read_photo(source, keep_location=self.keep_location)
         photo = suited(photo, format or (named.format if named else "png"))
-        methods = (
-            registry.variants(named, photo, format) if named else registry.defaults(photo, format)
-        )
+        methods = named.variants(photo, format) if named else registry.defaults(photo, format)
         return Cover(photo, methods, self.min_psnr, format)
 
 
@@ -90,25 +85,20 @@ class Cover:
     ) -> DoesNotFitError:
         """Both sizes, and remedies: the other settings named here were measured on this photo."""
         size, room = packed - overhead(name), self.room(name, progress)
+        tried = next(method for method in self.methods if method.name == room.method)
         height, width, _ = self.photo.pixels.shape
         remedies = []
         # No method carries more bits than the photo has.
         if size < 3 * height * width // 2:
             fitting = (
                 remedy
-                for remedy, other in self._alternatives(room.method).items()
+                for remedy, other in self._alternatives(tried).items()
                 if other.room(name, progress).bytes > size
             )
             remedies = [remedy] if (remedy := next(fitting, None)) else []
-        if room.method == ROBUST_METHOD:
-            remedies += better_covers(self.photo) + ["a smaller message"] * (room.bytes > 0)
-        elif room.bytes:
-            scale = 1.05 * math.sqrt(max(size / room.bytes, 1))
-            larger = f"{math.ceil(width * scale)}x{math.ceil(height * scale)}"
-            remedies += [f"a cover of about {larger} pixels", "a smaller message"]
-        else:
-            remedies.append(f"a cover with more visible pixels than this one of {width}x{height}")
-        remedies += ["several photos, with --album"] * (room.bytes > 0)
+        remedies += tried.better_covers(self.photo, size, room.bytes)
+        if room.bytes:
+            remedies += ["a smaller message", "several photos, with --album"]
         compressed = f" ({size:,} compressed)" if size < raw else ""
         return DoesNotFitError(
             f"the message is {raw:,} bytes{compressed}, and the cover holds {room.bytes:,} bytes "
@@ -118,17 +108,16 @@ class Cover:
             room.bytes,
         )
 
-    def _alternatives(self, tried: str) -> dict[str, "Cover"]:
+    def _alternatives(self, tried: Method) -> dict[str, "Cover"]:
         """By the words that ask for them, the gentlest first."""
         others, roomiest = {}, registry.choose(registry.FOR_ROOM, None)
+        only_jpeg = all(method.format == "jpg" for method in self.methods)
         # Whoever asks for a message that survives sharing is not helped by one that does not.
-        if roomiest not in self.methods and tried != ROBUST_METHOD:
-            as_png = " and a PNG output" * all(method.format == "jpg" for method in self.methods)
+        if roomiest not in self.methods and not tried.survives_sharing:
+            as_png = " and a PNG output" * only_jpeg
             others[f"--method {roomiest.name}{as_png}"] = replace(self, methods=[roomiest])
-        if tried == ROBUST_METHOD and all(method.format == "jpg" for method in self.methods):
-            others["a PNG output"] = replace(
-                self, methods=registry.variants(self.methods[0], self.photo, "png")
-            )
+        if only_jpeg and "png" in tried.formats:
+            others["a PNG output"] = replace(self, methods=tried.variants(self.photo, "png"))
         for floor in (floor for floor in _LOWER_FLOORS if floor < self.min_psnr):
             others[f"--min-psnr {floor:g}"] = replace(self, min_psnr=floor)
         return others

@@ -5,14 +5,12 @@ from pathlib import Path
 
 import click
 
-import underpaint
 from underpaint.cli import options
 from underpaint.cli.lab import Report, as_text
 from underpaint.cli.terminal import progress_shown, show, tell
 from underpaint.errors import UsageError, extra_needed
 from underpaint.lab.steganalysis.settings import DETECTORS
 from underpaint.limits import MIN_PSNR
-from underpaint.models.card import ROBUST_METHOD
 
 _SHOWN = ("psnr", "ssim", "accuracy", "effective_bpp", "shannon_bpp", "delivered_bpp")
 
@@ -109,7 +107,7 @@ def evaluate(
       underpaint evaluate coco --method hill --method chat-gan --bpp 1 --detector scrmq1
       underpaint evaluate clic --method robust --crop 0 --bytes 1024 --service all
     """
-    from underpaint.embedding.robust.frame import LEAST_SIDE
+    from underpaint.embedding.registry import all_methods
     from underpaint.photos.services import SERVICES
 
     stem = output or Path()
@@ -123,8 +121,8 @@ def evaluate(
     )
     files.check(models)
     if not (methods or models):
-        unsuited = ROBUST_METHOD if 0 < crop < LEAST_SIDE else None
-        methods = tuple(method.name for method in underpaint.methods() if method.name != unsuited)
+        suiting = (each for each in all_methods().values() if not 0 < crop < each.least_side)
+        methods = tuple(each.name for each in suiting)
     services = tuple(SERVICES) if "all" in services else tuple(dict.fromkeys(services))
 
     if detectors_training and not detectors:

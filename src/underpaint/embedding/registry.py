@@ -13,7 +13,7 @@ from underpaint.embedding.syndrome.sender import SyndromeMethod
 from underpaint.errors import UsageError
 from underpaint.models.card import COST_METHOD, ROBUST_METHOD
 from underpaint.models.model import Model, shipped_models
-from underpaint.photos.formats import LOSSLESS, Format
+from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
 
 FOR_JPEG, FOR_LOSSLESS, FOR_ROOM = "j-uniward", "hill", "chat-gan-phase"
@@ -82,34 +82,17 @@ def choose(name: str | None, own: Model | None) -> Method:
     return NetworkMethod(own.card.method, f"the model {own.name}", (own,), own.fingerprint)
 
 
-def formats(method: Method) -> tuple[Format, ...]:
-    """Those that it can write."""
-    if isinstance(method, RobustMethod):
-        return (*LOSSLESS, "jpg")
-    return ("jpg",) if method.format == "jpg" else LOSSLESS
-
-
 def named(name: str | None, own: Model | None, format: Format | None) -> Method | None:
     """The method that the user asked for, if any."""
     if name is None and own is None:
         return None
     method = choose(name, own)
-    if format and format not in formats(method):
+    if format and format not in method.formats:
         raise UsageError(
             f"saving as {format.upper()} would destroy the message of {method.name}; "
             f"use .{method.format}"
         )
     return method
-
-
-def variants(method: Method, cover: Photo, format: Format | None) -> list[Method]:
-    """The first that fits is used."""
-    if not isinstance(method, RobustMethod):
-        return [method]
-    as_jpeg, method = replace(method, format="jpg"), replace(method, format="png")
-    if format == "jpg":
-        return [as_jpeg]
-    return [as_jpeg, method] if format is None and cover.jpeg is not None else [method]
 
 
 def defaults(cover: Photo, format: Format | None) -> list[Method]:

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from underpaint.embedding.method import Embedding
+from underpaint.embedding.method import Embedding, Method
 from underpaint.embedding.network.receiver import erase_header
 from underpaint.embedding.robust import parcel, receiver
 from underpaint.embedding.robust.bands import WHOLE, Floats
@@ -18,7 +18,7 @@ from underpaint.envelope.keys import Key
 from underpaint.errors import UsageError
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import Model
-from underpaint.photos.formats import Format
+from underpaint.photos.formats import LOSSLESS, Format
 from underpaint.photos.jpeg.compression import SETTINGS, Setting, compressed, settings_for
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
@@ -42,11 +42,39 @@ _WEAKER = (0, 1 / 128, 1 / 64, 1 / 32)
 
 
 @dataclass(frozen=True)
-class RobustMethod:
-    format: Format = "png"
-    own: Model | None = None
+class RobustMethod(Method):
     name: str = ROBUST_METHOD
     summary: str = "survives chat apps and social sites, in a JPEG or a PNG: a few kB at most"
+    own: Model | None = None
+    as_jpeg: bool = False
+
+    survives_sharing = True
+    least_side = LEAST_SIDE
+
+    @property
+    def format(self) -> Format:
+        return "jpg" if self.as_jpeg else "png"
+
+    @property
+    def formats(self) -> tuple[Format, ...]:
+        return (*LOSSLESS, "jpg")
+
+    def variants(self, cover: Photo, format: Format | None) -> list[Method]:
+        jpeg, lossless = replace(self, as_jpeg=True), replace(self, as_jpeg=False)
+        if format == "jpg":
+            return [jpeg]
+        return [jpeg, lossless] if format is None and cover.jpeg is not None else [lossless]
+
+    def better_covers(self, cover: Photo, size: int, room: int) -> list[str]:
+        """Past the large frame, more pixels give no more room."""
+        height, width, _ = cover.pixels.shape
+        if not Frame.suiting((width, height)):
+            return [
+                f"a cover of at least {LEAST_SIDE} pixels on its long side, and at most {WIDEST:g} "
+                f"times as long as it is wide, unlike this one of {width}x{height}"
+            ]
+        small = max(width, height) < LARGE_FROM
+        return [f"a cover of {LARGE_FROM:,} pixels or more on its long side"] * small
 
     def untouched(self, cover: Photo, min_psnr: float) -> Photo:
         return self._saved(cover, lambda: cover.with_pixels(cover.pixels), min_psnr)[0]
@@ -117,7 +145,7 @@ class RobustMethod:
                 yield rehearsal, signs, strength
 
     def _most_mse(self, min_psnr: float) -> float:
-        return mse_of(min_psnr) - _JPEG_MSE * (self.format == "jpg")
+        return mse_of(min_psnr) - _JPEG_MSE * self.as_jpeg
 
     def _stegos(
         self, cover: Photo, rehearsal: Rehearsal, signs: Floats, strength: float, min_psnr: float
@@ -126,7 +154,7 @@ class RobustMethod:
 
         def marked(less: float) -> Photo:
             photo = rehearsal.marked(cover, signs, strength - less)
-            if self.format == "png" and cover.jpeg is None:
+            if not self.as_jpeg and cover.jpeg is None:
                 erase_header(photo)
             return photo
 
@@ -148,7 +176,7 @@ class RobustMethod:
             stego = read_photo(compressed(marked(), setting)) if setting else marked()
             return replace(stego, path=cover.path), psnr_of(mse_between(cover, stego))
 
-        *others, best = settings_for(cover, _JPEG_SETTINGS) if self.format == "jpg" else [None]
+        *others, best = settings_for(cover, _JPEG_SETTINGS) if self.as_jpeg else [None]
         return next(filter(lambda each: each[1] >= min_psnr, map(saved, others)), None) or saved(
             best
         )
@@ -170,16 +198,6 @@ class RobustMethod:
         # One after another, for memory. Reading keeps the cores busy by itself.
         rooms, decoded = zip(*map(outcome, (None, *HARSHEST)), strict=True)
         return min(rooms), all(decoded)
-
-
-def better_covers(cover: Photo) -> list[str]:
-    """Those that would hold more. Past the large frame, more pixels give no more room."""
-    if not Frame.suiting(size := _size(cover)):
-        return [
-            f"a cover of at least {LEAST_SIDE} pixels on its long side, and at most {WIDEST:g} "
-            f"times as long as it is wide, unlike this one of {size[0]}x{size[1]}"
-        ]
-    return [f"a cover of {LARGE_FROM:,} pixels or more on its long side"] * (max(size) < LARGE_FROM)
 
 
 def _size(photo: Photo) -> tuple[int, int]:

@@ -12,7 +12,6 @@ from underpaint.errors import FileError, UsageError
 from underpaint.journal import Journal
 from underpaint.lab.evaluation.subject import SAMPLE_SIDE, Subject
 from underpaint.lab.records import Example, Row
-from underpaint.models.card import ROBUST_METHOD
 from underpaint.photos.crops import crops
 from underpaint.photos.photo import Photo
 from underpaint.photos.reading import read_photo
@@ -102,7 +101,7 @@ class Bench:
 
 def _example(subject: Subject, photo: str, cover: Photo, seed: int) -> Example | None:
     [middle] = crops(cover, SAMPLE_SIDE, keep_jpeg=True)
-    _, pair = subject.measured(cover if subject.chosen.name == ROBUST_METHOD else middle, seed)
+    _, pair = subject.measured(cover if subject.chosen.least_side > SAMPLE_SIDE else middle, seed)
     return pair and {"photo": photo, "cover": _png(pair[0]), "stego": _png(pair[1])}
 
 
