@@ -13,7 +13,7 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import underpaint
 from benchmarks.accidents import ACCIDENTS, as_webp
-from underpaint.embedding.robust import bands, parcel
+from underpaint.embedding.robust import bands, ground, parcel
 from underpaint.embedding.robust.frame import Frame
 from underpaint.embedding.robust.slots import SIZES
 from underpaint.envelope.keys import Key
@@ -183,9 +183,19 @@ def test_an_earlier_message_that_would_stay_is_refused(stego):
         hide(ImageOps.mirror(stego.image), b"new")
 
 
+def test_a_refusal_searches_the_cover_for_an_earlier_message_only_once(examples, monkeypatch):
+    searched, usable = [], ground._usable
+    monkeypatch.setattr(ground, "_usable", lambda *given: searched.append(1) or usable(*given))
+    with pytest.raises(underpaint.DoesNotFitError):
+        hide(examples / "photos/rocket.jpg", np.random.default_rng(0).bytes(2500))
+    assert len(searched) == 1
+
+
 def test_detect_finds_it_even_after_sharing(stego, large):
     assert stego.exposure.level == "exposed"
     assert "pilots" in underpaint.detect(sent(stego.image)).reason
+    trimmed = ImageOps.crop(stego.image, (20, 9, 0, 14))
+    assert "pilots" in underpaint.detect(sent(trimmed)).reason
     assert "pilots" not in underpaint.detect(sent(large)).scores
 
 

@@ -1,5 +1,6 @@
 """Finding, by its pilots alone, where a picture lies in its frame and what filters it has met."""
 
+import mmap
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -49,10 +50,13 @@ class View:
 
         taps = bands.waves(np.arange(2 * CELL) + 0.5, _USED).T
         halves = [np.ascontiguousarray(bands.filtered(self.plane, wave, 0).T) for wave in taps]
-        votes = np.empty((len(CARRIERS), *halves[0].shape), np.float32)
+        # Mapped, because the C library keeps for each thread what that thread has freed.
+        pages = mmap.mmap(-1, len(CARRIERS) * halves[0].nbytes, access=mmap.ACCESS_COPY)
+        votes = np.frombuffer(pages, np.float32).reshape(len(CARRIERS), *halves[0].shape)
         for carrier, (down, across) in enumerate(zip(_DOWN, _ACROSS, strict=True)):
             turns = taps[across] * (2 * np.pi / STEPS[carrier].item())
             np.sin(bands.filtered(halves[down], turns, 0), out=votes[carrier])
+        del halves
 
         signs = np.zeros(self.slots.frame.shape, np.float32)
         signs.flat[self.slots.pilots] = self.slots.pilot_signs

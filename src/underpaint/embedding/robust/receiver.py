@@ -1,5 +1,6 @@
 """Finding a robust message in a photo of any size, whichever way it lies."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -29,7 +30,7 @@ _CERTAIN = 9.0
 def extract(stego: Photo, opener: Opener, own: Model | None) -> bytes | None:
     """The payload, or None if the photo has no pilots."""
     seen = False
-    for view in views(stego, own):
+    for view in views(flattened(stego, grey=True), own):
         if (found := view.slots.decoded(llrs(view, own))) is None:
             seen |= view.evidence() >= _CERTAIN
         elif (payload := parcel.unwrapped(found, opener)) is None:
@@ -46,7 +47,8 @@ def extract(stego: Photo, opener: Opener, own: Model | None) -> bytes | None:
 
 def is_marked(photo: Photo) -> bool:
     """Whether the shipped model's pilots are there. It takes no key."""
-    return any(view.evidence() >= _CERTAIN for view in views(photo, None))
+    found = views(flattened(photo, grey=True), None, enough=_CERTAIN)
+    return any(view.evidence() >= _CERTAIN for view in found)
 
 
 def model_of(own: Model | None) -> Model:
@@ -57,18 +59,22 @@ def slots_of(frame: Frame, own: Model | None) -> Slots:
     return Slots(frame, own.fingerprint if own else PUBLIC)
 
 
-def views(photo: Photo, own: Model | None) -> Iterator[View]:
-    """Those in which pilots show, the cheapest to find first."""
-    brightness = flattened(photo, grey=True)
+def views(brightness: Image.Image, own: Model | None, enough: float = math.inf) -> Iterator[View]:
+    """Those in which pilots show, the cheapest to find first.
+
+    One that has ``enough`` evidence is not placed any more finely, and so may not decode.
+    """
     whole = []
     for view in _turned(brightness, own):
         whole.append(view)
         if view.evidence() >= _WORTH_TRYING:
             yield view
-    yield from _searched(whole)
+    yield from _searched(whole, enough)
     for left, top, right, bottom in inner_boxes(brightness):
-        inner = Image.fromarray(np.asarray(brightness)[top:bottom, left:right])
-        yield from _searched(list(_turned(inner, own)))
+        # Not `crop`, which holds a photo to Pillow's limit on pixels instead of ours.
+        size = right - left, bottom - top
+        inner = brightness.resize(size, Image.Resampling.NEAREST, (left, top, right, bottom))
+        yield from _searched(list(_turned(inner, own)), enough)
 
 
 def llrs(view: View, own: Model | None, strengths: tuple[float, ...] = STRENGTHS) -> ldpc.Llrs:
@@ -95,7 +101,7 @@ def _turned(brightness: Image.Image, own: Model | None) -> Iterator[View]:
                 yield View(slots, turned)
 
 
-def _searched(candidates: list[View]) -> Iterator[View]:
+def _searched(candidates: list[View], enough: float) -> Iterator[View]:
     for view, evidence in parallel.each(lambda at: candidates[at].searched(), len(candidates)):
         if evidence >= _WORTH_TRYING:
-            yield view.refined()
+            yield view if view.evidence() >= enough else view.refined()

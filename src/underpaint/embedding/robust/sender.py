@@ -10,12 +10,12 @@ import numpy as np
 from underpaint.embedding.method import Embedding, Method
 from underpaint.embedding.network.receiver import erase_header
 from underpaint.embedding.robust import parcel, receiver
-from underpaint.embedding.robust.bands import WHOLE, Floats
+from underpaint.embedding.robust.bands import Floats
 from underpaint.embedding.robust.frame import LARGE_FROM, LEAST_SIDE, WIDEST, Frame
-from underpaint.embedding.robust.rehearsal import Rehearsal
+from underpaint.embedding.robust.ground import planes_of
+from underpaint.embedding.robust.rehearsal import SCREENSHOTS, SHARING, Rehearsal
 from underpaint.embedding.robust.slots import SIZES
 from underpaint.envelope.keys import Key
-from underpaint.errors import UsageError
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.models.model import Model
 from underpaint.photos.formats import LOSSLESS, Format
@@ -23,7 +23,7 @@ from underpaint.photos.jpeg.compression import SETTINGS, Setting, compressed, se
 from underpaint.photos.photo import Photo
 from underpaint.photos.quality import mse_between, mse_of, psnr_of
 from underpaint.photos.reading import read_photo
-from underpaint.photos.services import HARSHEST, SCREENSHOT, Service, flattened
+from underpaint.photos.services import HARSHEST, Service, flattened
 from underpaint.progress import Progress
 
 MARGIN = 1.25
@@ -80,7 +80,7 @@ class RobustMethod(Method):
         return self._saved(cover, lambda: cover.with_pixels(cover.pixels), min_psnr)[0]
 
     def capacity(self, cover: Photo, min_psnr: float, progress: Progress) -> int:
-        if not (frames := self._frames(cover)):
+        if not (frames := [*planes_of(cover, self.own)]):
             return 0
         rehearsal = Rehearsal(cover, frames[-1], self.own)
         signs = rehearsal.slots.signs(np.random.default_rng(0).bytes(SIZES[len(SIZES) // 2]))
@@ -109,39 +109,25 @@ class RobustMethod(Method):
                     return Embedding(stego, psnr, receiver.model_of(self.own).name)
         return None
 
-    def _frames(self, cover: Photo) -> list[Frame]:
-        """Those that may be used. An earlier message goes only if it is written over exactly."""
-        frames = Frame.suiting(_size(cover))
-        for view in receiver.views(cover, self.own) if frames else ():
-            if view.slots.decoded(receiver.llrs(view, self.own)):
-                frame = view.slots.frame
-                unturned = np.array_equal(view.plane, frame.plane(flattened(cover, grey=True)))
-                if frame in frames and view.placing == WHOLE and unturned:
-                    return [frame]
-                raise UsageError(
-                    "the cover already holds a robust message, which would stay and could be "
-                    "found instead; use the original photo"
-                )
-        return frames
-
     def _plans(
         self, cover: Photo, data: bytes, most_mse: float, progress: Progress
     ) -> Iterator[tuple[Rehearsal, Floats, float]]:
         """What to try in turn: the frame's rehearsal, the signs, and a strength."""
-        frames = self._frames(cover)
+        frames = [*planes_of(cover, self.own)]
         for frame in frames:
             if not receiver.slots_of(frame, self.own).fits(len(data)):
                 continue
             finest = frame == frames[-1]
-            rehearsal = Rehearsal(cover, frame, self.own, HARSHEST if finest else (SCREENSHOT,))
+            rehearsal = Rehearsal(cover, frame, self.own, SHARING if finest else SCREENSHOTS)
             signs = rehearsal.slots.signs(data)
             if finest:
                 for wanted in (RESERVE * len(data), 2 * RESERVE * len(data), math.inf):
                     yield rehearsal, signs, rehearsal.strength(signs, wanted, most_mse, progress)
                 return
-            wanted = _COARSE_RESERVE * len(data)
-            strength = rehearsal.strength(signs, wanted, most_mse, progress, _COARSE_STRENGTH)
-            if rehearsal.suffices(signs, strength, wanted):
+            strength = rehearsal.sufficient_strength(
+                signs, _COARSE_RESERVE * len(data), most_mse, _COARSE_STRENGTH, progress
+            )
+            if strength is not None:
                 yield rehearsal, signs, strength
 
     def _most_mse(self, min_psnr: float) -> float:
@@ -177,9 +163,8 @@ class RobustMethod(Method):
             return replace(stego, path=cover.path), psnr_of(mse_between(cover, stego))
 
         *others, best = settings_for(cover, _JPEG_SETTINGS) if self.as_jpeg else [None]
-        return next(filter(lambda each: each[1] >= min_psnr, map(saved, others)), None) or saved(
-            best
-        )
+        good = filter(lambda each: each[1] >= min_psnr, map(saved, others))
+        return next(good, None) or saved(best)
 
     def _sent(
         self, stego: Photo, rehearsal: Rehearsal, signs: Floats, data: bytes | None
@@ -187,7 +172,7 @@ class RobustMethod(Method):
         """The least room, unsent and after each service, and whether ``data`` always came back."""
 
         def outcome(service: Service | None) -> tuple[float, bool]:
-            received = service.send(stego) if service else stego
+            received = flattened(service.send(stego) if service else stego, grey=True)
             if (view := next(receiver.views(received, self.own), None)) is None:
                 return 0, False
             if view.slots.frame != rehearsal.slots.frame:
@@ -198,7 +183,3 @@ class RobustMethod(Method):
         # One after another, for memory. Reading keeps the cores busy by itself.
         rooms, decoded = zip(*map(outcome, (None, *HARSHEST)), strict=True)
         return min(rooms), all(decoded)
-
-
-def _size(photo: Photo) -> tuple[int, int]:
-    return photo.pixels.shape[1], photo.pixels.shape[0]
