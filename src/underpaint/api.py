@@ -10,13 +10,7 @@ from underpaint.embedding import extraction, registry
 from underpaint.envelope.identities import Identities, Recipient
 from underpaint.envelope.keys import Opener, lock_of, openers_of
 from underpaint.envelope.message import Message, pack, unpack
-from underpaint.errors import (
-    DamagedError,
-    DoesNotFitError,
-    FileError,
-    NoMessageError,
-    UnderpaintError,
-)
+from underpaint.errors import DamagedError, FileError, NoMessageError, UnderpaintError
 from underpaint.files import StrPath
 from underpaint.limits import MIN_PSNR
 from underpaint.models.model import Model, ModelSource, own_model
@@ -77,12 +71,10 @@ def hide_album(
     choices = Choices(method, own_model(model), min_psnr, format, keep_location)
     prepared = [choices.cover(cover) for cover in covers]
     rooms = [cover.largest_payload(progress)[0] for cover in prepared]
-    stegos = []
-    for place, part in album.split(packed, rooms, spares).items():
-        if (stego := prepared[place].hidden(part.payload(), lock, progress)) is None:
-            raise DoesNotFitError(f"cover {place} did not take its part; leave it out")
-        stegos.append(stego)
-    return stegos
+    return [
+        prepared[place].holding_part(part, lock, progress, f"cover {place}")
+        for place, part in album.split(packed, rooms, spares).items()
+    ]
 
 
 def reveal(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from underpaint.album import Part
 from underpaint.embedding import exposure, registry
 from underpaint.embedding.method import Method
 from underpaint.envelope.keys import Key, Lock
@@ -39,10 +40,11 @@ class Choices:
         format = None if self.format is None else format_named(self.format)
         return registry.named(self.method, own_model(self.model), format), format
 
-    def cover(self, source: PhotoSource) -> "Cover":
+    def cover(self, source: PhotoSource | Photo) -> "Cover":
         named, format = self.checked()
-        photo = read_photo(source, keep_location=self.keep_location)
-        photo = suited(photo, format or (named.format if named else "png"))
+        if not isinstance(source, Photo):
+            source = read_photo(source, keep_location=self.keep_location)
+        photo = suited(source, format or (named.format if named else "png"))
         methods = named.variants(photo, format) if named else registry.defaults(photo, format)
         return Cover(photo, methods, self.min_psnr, format)
 
@@ -60,6 +62,12 @@ class Cover:
         if stego := self.hidden(payload, lock, progress):
             return stego
         raise self.refusal(len(message.data), len(payload), message.name, progress)
+
+    def holding_part(self, part: Part, lock: Lock, progress: Progress, called: str = "it") -> Stego:
+        """``called`` stands for this cover in a refusal."""
+        if stego := self.hidden(part.payload(), lock, progress):
+            return stego
+        raise DoesNotFitError(f"{called} did not take its part of the album; leave it out")
 
     def hidden(self, payload: bytes, lock: Lock, progress: Progress) -> Stego | None:
         key = Key(lock)

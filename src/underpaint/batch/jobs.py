@@ -8,10 +8,10 @@ from underpaint import album, api
 from underpaint.cover import Choices
 from underpaint.embedding import extraction
 from underpaint.envelope.keys import Lock, Opener
-from underpaint.errors import DoesNotFitError
 from underpaint.models.model import Model
 from underpaint.photos.reading import read_photo
 from underpaint.progress import silent
+from underpaint.results import Stego
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,14 @@ def hide(
 ) -> Done:
     """``raw`` and ``name`` are the message's size and name, for a refusal."""
     cover = choices.cover(photo)
-    if (stego := cover.hidden(payload, lock, silent)) is None:
-        if album.Part.of(payload):
-            raise DoesNotFitError("it did not take its part of the album; leave it out")
-        raise cover.refusal(raw, len(payload), name, silent)
+    if part := album.Part.of(payload):
+        return _saved(cover.holding_part(part, lock, silent))
+    if stego := cover.hidden(payload, lock, silent):
+        return _saved(stego)
+    raise cover.refusal(raw, len(payload), name, silent)
+
+
+def _saved(stego: Stego) -> Done:
     stego.save(file := io.BytesIO())
     return Done(stego.facts(), file.getvalue())
 

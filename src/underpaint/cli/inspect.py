@@ -44,28 +44,24 @@ def capacity(
       underpaint capacity photo.jpg
       underpaint capacity photo.jpg --method chat-gan --min-psnr 46
     """
+    from underpaint.cover import Choices
+    from underpaint.photos.reading import read_photo
+
     wanted = format and format_named(format)
     suiting = [each.name for each in underpaint.methods() if not wanted or wanted in each.formats]
-    names, source, rooms = [method] if method or model else suiting, options.photo(cover), []
+    names = [method] if method or model else suiting
+    asked = [Choices(each, model, min_psnr, format) for each in names]
+    asked[0].checked()  # Before the wait for a large photo.
+    photo, rooms = read_photo(options.photo(cover)), []
     with progress_shown() as progress:
-        for each in names:
+        for choices in asked:
             try:
-                rooms.append(
-                    underpaint.capacity(
-                        source,
-                        name=name,
-                        method=each,
-                        model=model,
-                        min_psnr=min_psnr,
-                        format=format,
-                        progress=progress,
-                    )
-                )
+                rooms.append(choices.cover(photo).room(name, progress))
             except UsageError as error:
                 # Such as a JPEG method, for a cover with transparency.
                 if not rooms:
                     raise
-                tell(f"Not with {each}: {error}.")
+                tell(f"Not with {choices.method}: {error}.")
     if as_json:
         show_json([asdict(room) for room in rooms])
         return
