@@ -112,6 +112,11 @@ def test_a_failure_has_its_status_and_one_line_and_leaves_nothing(spawn, argumen
     assert Path("cover.png").read_bytes() == before
 
 
+@pytest.mark.parametrize("command", ["hide", "reveal"])
+def test_an_empty_output_is_not_the_current_folder(run, command):
+    assert b"-o is empty" in run(command, "cover.png", "-o", "", status=2).stderr
+
+
 def test_a_link_to_the_cover_is_the_cover(run):
     os.link("cover.png", "other.png")
     run("hide", "cover.png", "--text", "a", "-o", "other.png", "--force", status=6)

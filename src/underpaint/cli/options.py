@@ -38,11 +38,15 @@ def _method_names(_: click.Context, __: click.Parameter, typed: str) -> list[str
     return [each.name for each in underpaint.methods() if each.name.startswith(typed)]
 
 
-def _not_empty(_: click.Context, __: click.Parameter, value: str | None) -> Path | None:
+def not_empty(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
     """An unset variable in a script must not come to mean the current folder."""
     if value == "":
         raise UsageError("-o is empty")
-    return None if value is None else Path(value)
+    return value
+
+
+def _as_path(context: click.Context, option: click.Parameter, value: str | None) -> Path | None:
+    return Path(text) if (text := not_empty(context, option, value)) else None
 
 
 def _without_logs(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
@@ -108,7 +112,7 @@ def output(metavar: str, help: str, *, required: bool = False) -> Callable[[Comm
         "-o",
         "--output",
         type=click.Path(readable=False),
-        callback=_not_empty,
+        callback=_as_path,
         metavar=metavar,
         help=help,
         required=required,

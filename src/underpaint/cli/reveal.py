@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 @click.option(
     "-o",
     "--output",
-    "target",
+    "target",  # As text, since a path drops the slash that asks for a folder.
+    callback=options.not_empty,
     metavar="FILE",
     help='The file or existing folder to write to, or "-" for standard output.',
 )
@@ -70,8 +71,6 @@ def reveal(
     from underpaint.models.model import own_model
     from underpaint.photos.folders import listed
 
-    if target == "":
-        raise UsageError("-o is empty")
     output = None if target is None else Path(target)
     inputs = [*identities, password_file, model]
     folders = [stego for stego in stegos if stego.is_dir()]
