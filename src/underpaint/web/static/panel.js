@@ -20,6 +20,7 @@ export class Panel {
   /** `work` is given a function that asks for a job, and fills in the result. */
   constructor(id, work) {
     this.root = document.getElementById(id);
+    this.find(".outcome").prepend(document.getElementById("news").content.cloneNode(true));
     this.form = this.find("form");
     this.fields = this.form.elements;
     this.form.addEventListener("input", () => this.clear());
