@@ -16,6 +16,9 @@ import underpaint
 from underpaint import album
 from underpaint.codes.erasure import interpolated
 
+HERE = ("--workers", "1")
+"""Starting workers takes longer than these photos do."""
+
 
 @pytest.fixture
 def covers(colour):
@@ -70,7 +73,7 @@ def test_a_false_part_never_gives_other_bytes():
 def test_photos_in_any_order_and_among_others(covers, rng):
     data = rng.bytes(2 * underpaint.capacity(covers[0]).bytes)
     stegos = underpaint.hide_album(covers, data, spares=2, password=None, name="big.bin")
-    other = underpaint.hide_album(covers, b"another album", password=None)
+    other = underpaint.hide_album(covers, b"another album", password=None, method="lsb")
     for some in combinations(reversed(stegos), 3):
         message = underpaint.reveal_album([other[0], b"junk", *some, covers[0]])
         assert (message.data, message.name) == (data, "big.bin")
@@ -95,10 +98,10 @@ def test_the_command(run, covers, rng):
     first, second, *others = sorted(Path("out").iterdir())
     first.unlink()
     assert run("reveal", "out", "--album", "-o", "-").stdout == data
-    assert run("reveal", *others, second, "-o", "-").stdout == data
-    assert json.loads(run("reveal", *others, "--json", status=5).stdout)["missing"] == 1
+    assert run("reveal", *others, second, "-o", "-", *HERE).stdout == data
+    assert json.loads(run("reveal", *others, "--json", *HERE, status=5).stdout)["missing"] == 1
     Path("film").write_bytes(rng.bytes(200_000))
-    run("hide", "trip", "film", "--album", "-o", "more", status=4)
+    run("hide", "trip", "film", "--album", "-o", "more", "--method", "lsb", *HERE, status=4)
     assert not Path("more").exists()
 
 
@@ -106,11 +109,12 @@ def test_two_albums_are_never_mixed_and_no_photo_is_lost(run, covers):
     os.mkdir("trip")
     for n in range(2):
         Image.fromarray(covers[n]).save(f"trip/{n}.png")
-    hide = ("hide", "trip", "--album", "-o", "out", "--method", "hill", "--workers", "1")
+    hide = ("hide", "trip", "--album", "-o", "out", "--method", "hill", *HERE)
     run(*hide, "--text", "old")
     run(*hide, "--text", "new", "--name", "0.png", "--force")
-    assert run("reveal", "out", "--album", "-o", "-").stdout == b"new"
-    assert b"never" in run("reveal", "out", "--album", "-o", "out", "--force", status=6).stderr
+    assert run("reveal", "out", "--album", "-o", "-", *HERE).stdout == b"new"
+    done = run("reveal", "out", "--album", "-o", "out", "--force", *HERE, status=6)
+    assert b"never" in done.stderr
     os.rename("trip/1.png", "trip/2.png")
     assert b"of its own" in run(*hide, "--text", "third", "--force", status=6).stderr
     assert sorted(os.listdir("out")) == ["0.png", "1.png"]

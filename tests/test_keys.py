@@ -46,8 +46,8 @@ def test_keygen_never_replaces_a_file(run):
 
 
 @pytest.mark.parametrize("method", ["hill", "j-uniward", "chat-gan-phase", "robust"])
-def test_only_the_recipient_opens_it(examples, method):
-    cover = examples / "photos/coffee.png"
+def test_only_the_recipient_opens_it(examples, colour, method):
+    cover = examples / "photos/coffee.png" if method == "robust" else colour
     stego = underpaint.hide(cover, b"yours", recipient=str(OURS.recipient), method=method)
     assert underpaint.reveal(stego, identity=[OTHER, OURS]).data == b"yours"
     for wrong in ({"identity": OTHER}, {"password": None}):

@@ -12,6 +12,7 @@ from underpaint.lab.reports.studies import as_html
 from underpaint.lab.steganalysis.settings import Steganalysis
 from underpaint.lab.studies.catalogue import STUDIES
 from underpaint.lab.studies.design import Claim
+from underpaint.lab.studies.findings import _from_card
 from underpaint.lab.studies.plan import Budget, Folders, Plan
 from underpaint.lab.studies.running import run_studies
 from underpaint.models.model import Model
@@ -21,10 +22,13 @@ ROOT = Path(__file__).parents[1]
 
 def test_studies_run_share_their_runs_and_resume(run, examples, monkeypatch):
     # Exporting a model takes far longer than these runs, and the longer the larger it is.
-    small = {"method": "steganogan-residual", "attention": "afca"}
-    small |= {"generator_attention": [1], "extractor_attention": [3]}
+    def shrunk(row):
+        keys = {"attention": "afca", "generator_attention": [1], "extractor_attention": [3]}
+        keys |= {"method": "steganogan-residual"} if row.baseline else {}
+        return replace(row, keys={**row.keys, **keys})
+
     for name in ("frequency-weights", "low-frequency"):
-        rows = [replace(row, keys={**row.keys, **small}) for row in STUDIES[name].rows[:2]]
+        rows = [*map(shrunk, STUDIES[name].rows[:2])]
         monkeypatch.setitem(STUDIES, name, replace(STUDIES[name], rows=rows))
     arguments = (
         *("study", "frequency-weights", "low-frequency", "--train", examples / "photos"),
@@ -49,6 +53,13 @@ def test_studies_run_share_their_runs_and_resume(run, examples, monkeypatch):
     run(*arguments, "--test", "test", status=6)
     assert b"The loss raises PSNR" in run(*arguments, "--test", "test", "--force").stdout
     assert {path: path.stat().st_mtime_ns for path in Path("out/runs").glob("*.model")} == models
+
+
+def test_the_weight_of_the_high_bands_is_read_from_the_generators_last_attention():
+    grid = [[0.2 if down + across >= 8 else -0.8 for across in range(7)] for down in range(7)]
+    card = {"flops_per_pixel": 0, "frequency_weights": {"generator 3": grid}}
+    found = _from_card({"card": {"measured": card}})
+    assert found["high_band_weight"]["mean"] == pytest.approx(0.25)
 
 
 def test_a_security_study_trains_the_analysts_own_model(examples, tmp_path, monkeypatch):
