@@ -71,14 +71,6 @@ def pretrained():
     return build
 
 
-@pytest.fixture
-def workplace(tmp_path, colour, monkeypatch):
-    """Where commands run. It holds cover.png, and they have a password."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("UNDERPAINT_PASSWORD", "open sesame")
-    Image.fromarray(colour).save("cover.png")
-
-
 def checked(done, status):
     assert done.returncode == status, done.stderr.decode()
     assert b"Traceback" not in done.stderr
@@ -86,8 +78,11 @@ def checked(done, status):
 
 
 @pytest.fixture
-def spawn(workplace):
-    """The command in a process of its own, as a user runs it. Checks the exit status."""
+def spawn(tmp_path, colour, monkeypatch):
+    """The real command, in a folder that holds cover.png. Checks the exit status."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("UNDERPAINT_PASSWORD", "open sesame")
+    Image.fromarray(colour).save("cover.png")
 
     def spawn(*arguments, status=0, input=b"", **environment):
         command = [sys.executable, "-m", "underpaint", *map(str, arguments)]
@@ -100,10 +95,13 @@ def spawn(workplace):
 
 
 @pytest.fixture
-def run(workplace, capfdbinary):
+def run(spawn, capfdbinary):
     """Like `spawn`, but in this process, which has already paid for numba and torch."""
 
     def run(*arguments, status=0, input=b"", **environment):
+        # Python and the C library read their variables only as a process starts.
+        if not all(name.startswith("UNDERPAINT_") for name in environment):
+            return spawn(*arguments, status=status, input=input, **environment)
         capfdbinary.readouterr()
         with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as end:  # noqa: PT012
             patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(input)))
