@@ -25,7 +25,7 @@ peers: build/peers/.installed
 
 # These three need UNDERPAINT_PHOTOS: see docs/benchmarks.md.
 bench: .venv/.dev peers
-	for name in capacity coding damage detect peers robust round_trips scale security speed headline; do $(BIN)/python -m benchmarks.$$name || exit; done
+	for name in capacity coding damage detect peers placement robust round_trips scale security speed headline; do $(BIN)/python -m benchmarks.$$name || exit; done
 
 models: $(SHIPPED)
 

@@ -14,10 +14,7 @@ from underpaint import parallel
 from underpaint.embedding.network.tiles import TILE
 from underpaint.models.model import shipped_models
 
-# By operator, the place of the weights among its inputs. Integer products count as float32 ones.
-CONVOLUTIONS = {"Conv": 1, "ConvInteger": 1, "QLinearConv": 3, "ConvTranspose": 1}
-PRODUCTS = {"MatMul": 1, "MatMulInteger": 1, "QLinearMatMul": 3, "Gemm": 1}
-WEIGHTS = CONVOLUTIONS | PRODUCTS
+CONVOLUTIONS, PRODUCTS = {"Conv"}, {"MatMul", "Gemm"}
 
 
 def peak(side: int = 2048) -> float:
@@ -32,8 +29,8 @@ def multiply_adds(graph: bytes, **inputs: np.ndarray) -> int:
     import onnxruntime
 
     model = onnx.load_from_string(graph)
-    nodes = [node for node in model.graph.node if node.op_type in WEIGHTS]
-    operands = [(n.input[0], n.input[WEIGHTS[n.op_type]], n.output[0]) for n in nodes]
+    nodes = [node for node in model.graph.node if node.op_type in CONVOLUTIONS | PRODUCTS]
+    operands = [(*node.input[:2], node.output[0]) for node in nodes]
     names = sorted({name for each in operands for name in each})
     model.graph.ClearField("output")
     model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
@@ -46,7 +43,7 @@ def multiply_adds(graph: bytes, **inputs: np.ndarray) -> int:
 
 def _of(node: onnx.NodeProto, given: np.ndarray, weights: np.ndarray, output: np.ndarray) -> int:
     if node.op_type in CONVOLUTIONS:
-        return (given if node.op_type == "ConvTranspose" else output).size * weights[0].size
+        return output.size * weights[0].size
     transposed = any(each.name == "transA" and each.i for each in node.attribute)
     return output.size * given.shape[0 if transposed else -1]
 

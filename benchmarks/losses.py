@@ -21,9 +21,11 @@ from underpaint.lab.training.data import HOLD_OUT_EVERY
 from underpaint.lab.training.measure import centre_tiles
 
 FLOOR = 46.42
-BASES = {
-    "fast": ({"steps": 1000}, 0.5),
-    "fast-phase": ({"steps": 900, "teaching_share": 2 / 3}, 0.1),
+VARIANTS = {
+    "neither": {},
+    "reseeded": {"seed": 1},
+    "discriminator": {"adversarial_weight": 100},
+    "vgg": {"vgg_weight": 0.5},
 }
 
 
@@ -41,20 +43,13 @@ def measure(model: Path, vgg: VggLoss) -> dict:
 def main(work: Path) -> None:
     rows, vgg = [], VggLoss()
     work.mkdir(exist_ok=True)
-    for base, (budget, vgg_weight) in BASES.items():
-        variants = {
-            "neither": {},
-            "reseeded": {"seed": 1},
-            "discriminator": {"adversarial_weight": 100},
-            "vgg": {"vgg_weight": vgg_weight},
-        }
-        for variant, keys in variants.items():
-            model = work / f"{base}-{variant}.model"
-            if not model.exists():
-                recipe = replace(read_recipe(base), **budget, **keys)
-                train(recipe, [folder("train/coco"), folder("train/lossless")], model)
-            with torch.no_grad():
-                rows.append(shown({"recipe": base, "variant": variant, **measure(model, vgg)}))
+    for variant, keys in VARIANTS.items():
+        model = work / f"{variant}.model"
+        if not model.exists():
+            recipe = replace(read_recipe("fast"), steps=1000, **keys)
+            train(recipe, [folder("train/coco"), folder("train/lossless")], model)
+        with torch.no_grad():
+            rows.append(shown({"recipe": "fast", "variant": variant, **measure(model, vgg)}))
     record("losses", rows)
 
 

@@ -28,10 +28,14 @@ def main() -> None:
         for method in ("chat-gan", "chat-gan-phase"):
             room = Underpaint(method).capacity(cover)
             rows.append(shown({"method": method, "capacity_seconds": round(room.seconds, 2)}))
-            for size, repeats in ((1000, 3), (1_000_000, 1)):
-                rows.append(shown(measure(cover, method, size, repeats, png)))
-            filled = measure(cover, method, room.facts[0]["bytes"], 1, png)
-            rows.append(shown(filled | shares_of_peak(cover, filled)))
+            rows.append(shown(measure(cover, method, 1000, 3, png)))
+            # A fill by the lattice runs no network, so a third of it is timed too.
+            full, phase = room.facts[0]["bytes"], method == "chat-gan-phase"
+            for size in (1_000_000, full // 3, full) if phase else (1_000_000,):
+                rows.append(shown(measure(cover, method, size, 3 if phase else 1, png)))
+            if not phase:
+                filled = measure(cover, method, full, 1, png)
+                rows.append(shown(filled | shares_of_peak(cover, filled)))
     record("speed", rows)
 
 

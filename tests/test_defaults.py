@@ -49,6 +49,18 @@ def test_the_network_takes_over_at_the_documented_rate(colour, rng):
     assert f"{registry.MOST_HIDDEN_BITS:g} bits per sample" in page
 
 
+@pytest.mark.parametrize("kind", ["colour", "grey", "white"])
+@pytest.mark.parametrize("share", [0.1, 0.45, 1])
+def test_the_default_beats_replacing_lowest_bits(kind, share, rng, colour, grey):
+    on_white = np.pad(colour[:40, :40], ((40, 40), (60, 60), (0, 0)), constant_values=255)
+    cover = {"colour": colour, "grey": grey, "white": on_white}[kind]
+    data = rng.bytes(int(share * cover.size / 8))
+    replaced, bits = cover.flatten(), np.unpackbits(np.frombuffer(data, np.uint8))
+    replaced[: len(bits)] = replaced[: len(bits)] & 254 | bits
+    stego = np.asarray(underpaint.hide(cover, data, password=None).image)
+    assert np.square(stego - cover.astype(int)).sum() < np.count_nonzero(replaced != cover.ravel())
+
+
 def test_that_rate_is_where_the_measured_error_is_a_tenth():
     results = Path(__file__).parents[1] / "benchmarks/results/security-switch.json"
     rows = json.loads(results.read_text())["results"]

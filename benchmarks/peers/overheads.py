@@ -43,13 +43,13 @@ def first_run(work: Path, repeats: int = 3) -> list[dict]:
             sys.exit("A message came back altered.")
         return hide, reveal
 
-    # A network's small message may have no wrong bit, and then its decoder is never compiled.
+    # Half full, so that the networks run and the decoder must be compiled.
     centre(phone_photo(), 512).save(small := work / "small.png")
     network = Underpaint("chat-gan-phase")
     for tool, cover, size, suffix in (
         (Underpaint(), phone_photo(), SIZE, "jpg"),
         (Underpaint(), phone_photo(), SIZE, "png"),
-        (network, small, network.capacity(small).facts[0]["bytes"], "png"),
+        (network, small, network.capacity(small).facts[0]["bytes"] // 2, "png"),
     ):
         stego, pairs = work / f"stego.{suffix}", defaultdict(list)
         for _ in range(repeats):

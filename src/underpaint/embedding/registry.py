@@ -52,18 +52,19 @@ _JPEGS = (
 )
 _NETWORKS = {
     "chat-gan": "CHAT-GAN layer for layer as published, made error-free",
-    "chat-gan-phase": "CHAT-GAN taught a lattice code: the most bytes, in any photo",
+    "chat-gan-phase": "a lattice code, placed by CHAT-GAN: the most bytes, in any photo",
     "afhs-gan": "AFHS-GAN, with frequency attention and a deeper decoder, made error-free",
 }
 
 
+def _network(name: str) -> NetworkMethod:
+    models = tuple(model for model in shipped_models() if model.card.method == name)
+    return NetworkMethod(name, _NETWORKS[name], models)
+
+
 @cache
 def all_methods() -> dict[str, Method]:
-    networks = [
-        NetworkMethod(name, summary, tuple(m for m in shipped_models() if m.card.method == name))
-        for name, summary in _NETWORKS.items()
-    ]
-    every: list[Method] = [*networks, *_PIXELS.values(), *_JPEGS, RobustMethod()]
+    every: list[Method] = [*map(_network, _NETWORKS), *_PIXELS.values(), *_JPEGS, RobustMethod()]
     return {method.name: method for method in every}
 
 
@@ -96,13 +97,13 @@ def named(name: str | None, own: Model | None, format: Format | None) -> Method 
 
 
 def defaults(cover: Photo, format: Format | None) -> list[Method]:
-    """The first that fits is used. The last is for a floor that the network cannot keep above."""
+    """The first that fits is used. The last is for a PSNR that the network cannot keep above."""
     if format == "jpg":
         return [choose(FOR_JPEG, None)]
     adaptive = _PIXELS[FOR_LOSSLESS]
-    lossless = [
+    lossless: list[Method] = [
         replace(adaptive, most_bits_a_sample=MOST_HIDDEN_BITS),
-        choose(FOR_ROOM, None),
+        replace(_network(FOR_ROOM), rivals_lsb=True),
         adaptive,
     ]
     return [choose(FOR_JPEG, None)] * (format is None and cover.jpeg is not None) + lossless
