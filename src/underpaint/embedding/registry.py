@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache, partial
 
+from underpaint.embedding.above_lsb import AboveLsb
 from underpaint.embedding.method import Method
 from underpaint.embedding.network.sender import NetworkMethod
 from underpaint.embedding.robust.sender import RobustMethod
@@ -57,14 +58,13 @@ _NETWORKS = {
 }
 
 
-def _network(name: str) -> NetworkMethod:
-    models = tuple(model for model in shipped_models() if model.card.method == name)
-    return NetworkMethod(name, _NETWORKS[name], models)
-
-
 @cache
 def all_methods() -> dict[str, Method]:
-    every: list[Method] = [*map(_network, _NETWORKS), *_PIXELS.values(), *_JPEGS, RobustMethod()]
+    networks = [
+        NetworkMethod(name, summary, tuple(m for m in shipped_models() if m.card.method == name))
+        for name, summary in _NETWORKS.items()
+    ]
+    every: list[Method] = [*networks, *_PIXELS.values(), *_JPEGS, RobustMethod()]
     return {method.name: method for method in every}
 
 
@@ -97,13 +97,15 @@ def named(name: str | None, own: Model | None, format: Format | None) -> Method 
 
 
 def defaults(cover: Photo, format: Format | None) -> list[Method]:
-    """The first that fits is used. The last is for a PSNR that the network cannot keep above."""
+    """The first that fits is used. The last is for a floor that the network cannot keep above."""
     if format == "jpg":
         return [choose(FOR_JPEG, None)]
-    adaptive = _PIXELS[FOR_LOSSLESS]
-    lossless: list[Method] = [
+    adaptive, roomiest = _PIXELS[FOR_LOSSLESS], choose(FOR_ROOM, None)
+    lossless = [
         replace(adaptive, most_bits_a_sample=MOST_HIDDEN_BITS),
-        replace(_network(FOR_ROOM), rivals_lsb=True),
+        AboveLsb.of(roomiest),
+        AboveLsb.of(adaptive),
+        roomiest,
         adaptive,
     ]
     return [choose(FOR_JPEG, None)] * (format is None and cover.jpeg is not None) + lossless

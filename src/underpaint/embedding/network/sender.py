@@ -1,7 +1,7 @@
 """A network as a method: plan, embed, and read the result back."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
@@ -22,7 +22,7 @@ from underpaint.errors import UsageError
 from underpaint.models.model import Model
 from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
-from underpaint.photos.quality import psnr, psnr_of
+from underpaint.photos.quality import psnr
 from underpaint.progress import Progress, silent
 
 _CAUTIONS = (1.0, 1.25, 1.7, 3.0)
@@ -37,8 +37,6 @@ class NetworkMethod(Method):
     models: tuple[Model, ...]
     """Gentlest first."""
     place_key: bytes = PUBLIC
-    rivals_lsb: bool = field(default=False, compare=False)
-    """Whether to refuse a message for which replacing lowest bits would give a higher PSNR."""
 
     @property
     def format(self) -> Format:
@@ -57,8 +55,6 @@ class NetworkMethod(Method):
         options, size = self._options(cover), len(payload) + TAG_BYTES
         if all(8 * size > option.all_slots for option in options):
             return None
-        if self.rivals_lsb:
-            min_psnr = max(min_psnr, _lsb_psnr(cover, len(payload)))
         settings = _settings(options, size, key, min_psnr, progress)
         return _first_success(settings, payload, key, min_psnr, progress)
 
@@ -125,13 +121,6 @@ class NetworkFilling:
 
     def trial(self, draw: Draw) -> Trial:
         return run_trial(self.setting.channel, draw)
-
-
-def _lsb_psnr(cover: Photo, size: int) -> float:
-    """With a tenth of a decibel for chance; 0 if the lowest bits would not hold the message."""
-    pixels = cover.pixels[..., 0].size if cover.visible is None else int(cover.visible.sum())
-    share = 8 * size / max(pixels * cover.channels, 1)
-    return psnr_of(share / 2) + 0.1 if share <= 1.01 else 0
 
 
 def _first_success(
