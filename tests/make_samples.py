@@ -4,15 +4,18 @@ import hashlib
 import json
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
 import underpaint
+from underpaint.embedding.network import header
 from underpaint.embedding.registry import choose
+from underpaint.embedding.syndrome import layout
 from underpaint.envelope.keys import Key
 from underpaint.envelope.message import pack
-from underpaint.models.model import shipped_models
+from underpaint.models.model import Model, shipped_models
 from underpaint.photos.reading import read_photo
 from underpaint.photos.services import SERVICES
 from underpaint.progress import silent
@@ -31,8 +34,8 @@ def keep(file, image, password, **outcome):
         index[file] = {"password": password, **outcome}
 
 
-def keep_message(file, image, password, data, name=None):
-    keep(file, image, password, name=name, sha256=hashlib.sha256(data).hexdigest())
+def keep_message(file, image, password, data, name=None, **keys):
+    keep(file, image, password, name=name, sha256=hashlib.sha256(data).hexdigest(), **keys)
 
 
 for model in shipped_models():
@@ -89,15 +92,43 @@ for file, size in (("robust.jpg", COFFEE.size), ("robust-large.jpg", (1024, 1024
         keep("robust-wrong-password.jpg", sent, "wrong", error="NoMessageError")
 
 identity = underpaint.Identity(bytes(range(32)))
+if not (SAMPLES / "key.txt").exists():
+    identity.save(SAMPLES / "key.txt")
 stego = underpaint.hide(COVER, b"yours", recipient=identity.recipient)
-keep(
-    "recipient.png",
-    stego,
-    None,
-    identity=identity.secret.hex(),
-    name=None,
-    sha256=hashlib.sha256(b"yours").hexdigest(),
-)
+keep_message("recipient.png", stego, None, b"yours", identity="key.txt")
+stego = underpaint.hide(COVER, b"not yours", recipient=underpaint.Identity.generate().recipient)
+keep("wrong-key.png", stego, None, identity="key.txt", error="NoMessageError")
+
+if not (own := SAMPLES / "own.model").exists():
+    own.write_bytes(next(m for m in shipped_models() if m.name == "chat-gan-grey-51").content())
+stego = underpaint.hide(COVER.convert("L"), b"mine", password=None, model=own)
+keep_message("own-model.png", stego, None, b"mine", model=own.name)
+keep("own-model-not-given.png", stego, None, error="NoMessageError")
+
+full = np.random.default_rng(0).bytes(underpaint.capacity(COVER.convert("L"), **PHASE).bytes)
+stego = underpaint.hide(COVER.convert("L"), full, password=None, **PHASE)
+keep_message("chat-gan-phase-grey-full.png", stego, None, full)
+full = np.random.default_rng(0).bytes(underpaint.capacity(COVER, min_psnr=30, **PHASE).bytes)
+stego = underpaint.hide(COVER, full, password=None, min_psnr=30, **PHASE)
+keep_message("chat-gan-phase-colour-full.png", stego, None, full)
+
+newer = {"error": "FileError", "cause": "newer Underpaint"}
+for module, method in ((header, "chat-gan-phase"), (layout, "hill")):
+    with patch.object(module, "VERSION", 200):
+        stego = underpaint.hide(COVER, b"later", password=None, method=method)
+    keep(f"newer-format-{method}.png", stego, None, **newer)
+with patch.object(Model, "fingerprint", bytes(32)):
+    keep("newer-model.png", underpaint.hide(COVER, b"later", password=None, **PHASE), None, **newer)
+done = choose("hill", None).embed(read_photo(COVER), b"\xc8\0later", Key(None), 40, silent)
+keep("newer-compression.png", done.photo.image(), None, **newer)
+
+pixels = np.array(underpaint.hide(COVER, full[:1000], password=None, method="hill").image)
+pixels[40, 60, 1] ^= 1
+keep("damaged-hill.png", Image.fromarray(pixels), None, error="DamagedError")
+
+if "cut-short.png" not in index:
+    (SAMPLES / "cut-short.png").write_bytes((SAMPLES / "hill.png").read_bytes()[:3000])
+    index["cut-short.png"] = {"password": "right", "error": "FileError"}
 
 _, *parts = underpaint.hide_album([COVER] * 3, b"in three parts", spares=1, password=None)
 for number, part in enumerate(parts):
