@@ -5,6 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import TypeVar
 
 from underpaint.progress import Progress, silent
@@ -31,16 +32,34 @@ def limited(threads: int) -> Iterator[None]:
         _LIMIT.reset(token)
 
 
+def beside(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start ``work`` on a spare core, if there is one. Returns a call that waits for its result."""
+    if _threads() == 1:
+        return cache(work)
+    pool = _pool(_threads())
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result
+
+
 def each(
     work: Callable[[int], Result], count: int, stage: str = "", progress: Progress = silent
 ) -> Generator[Result, None, None]:
     """The results of work(0) to work(count - 1), in order. Stopping early cancels the rest."""
-    threads = min(cores(), _LIMIT.get())
-    pool = ThreadPoolExecutor(threads, initializer=_LIMIT.set, initargs=(threads,))
+    threads = _threads()
+    pool = _pool(threads)
     try:
-        results = pool.map(work, range(count)) if threads > 1 else map(work, range(count))
+        results = (pool.map if threads > 1 and count > 1 else map)(work, range(count))
         for done, result in enumerate(results, 1):
             progress(stage, done, count)
             yield result
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _threads() -> int:
+    return min(cores(), _LIMIT.get())
+
+
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads, initializer=_LIMIT.set, initargs=(threads,))

@@ -3,13 +3,14 @@
 import hashlib
 import secrets
 import unicodedata
+from functools import partial
 from types import EllipsisType
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
-from underpaint import keystream
+from underpaint import keystream, parallel
 from underpaint.envelope.identities import Identities, Identity, Recipient
 from underpaint.errors import UsageError
 from underpaint.files import StrPath
@@ -57,6 +58,7 @@ class Key:
     def __init__(self, source: Lock | Opener, salt: bytes | None = None) -> None:
         """A recipient's salt is never given: it is the sender's share."""
         self.salt = secrets.token_bytes(SALT_BYTES) if salt is None else salt
+        self._stretching = None
         if source is None:
             self._secret = keystream.derive(self.salt, "no password")
         elif not isinstance(source, str):
@@ -67,13 +69,11 @@ class Key:
             )
             self._secret = hashlib.blake2b(agreed, key=self.salt, digest_size=32).digest()
         else:
-            # RFC 9106's second recommended setting. No work factor is read from a photo.
-            argon2 = Argon2id(salt=self.salt, length=32, iterations=3, lanes=4, memory_cost=1 << 16)
-            text = unicodedata.normalize("NFC", source)
-            self._secret = argon2.derive(text.encode(errors="surrogatepass"))
+            # A sender has the cover to price meanwhile.
+            self._stretching = parallel.beside(partial(_stretched, source, self.salt))
 
     def derive(self, label: str) -> bytes:
-        return keystream.derive(self._secret, label)
+        return keystream.derive(self._stretching() if self._stretching else self._secret, label)
 
     def seal(self, label: str, plain: bytes) -> bytes:
         return ChaCha20Poly1305(self.derive(label)).encrypt(_NONCE, plain, None)
@@ -84,3 +84,9 @@ class Key:
             return ChaCha20Poly1305(self.derive(label)).decrypt(_NONCE, sealed, None)
         except InvalidTag:
             return None
+
+
+def _stretched(password: str, salt: bytes) -> bytes:
+    """By RFC 9106's second recommended setting. No work factor is read from a photo."""
+    argon2 = Argon2id(salt=salt, length=32, iterations=3, lanes=4, memory_cost=1 << 16)
+    return argon2.derive(unicodedata.normalize("NFC", password).encode(errors="surrogatepass"))
