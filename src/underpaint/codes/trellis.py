@@ -55,10 +55,8 @@ class Trellis:
         changes = np.zeros(len(symbols), np.uint8)
         for kept in _candidates(prices, len(message)):
             columns, stops = kept % len(self.columns), np.searchsorted(kept, ends)
-            found = np.zeros(len(kept), np.uint8)
-            lines = self._tables[2].shape[1] // viterbi.LANES
-            won = np.empty((len(kept), lines, self.base - 1), np.uint32)
-            if viterbi.search(prices[kept], columns, wanted, stops, *self._tables, won, found):
+            found = viterbi.search(prices[kept], columns, wanted, stops, *self._tables)
+            if found is not None:
                 changes[kept] = found
                 return changes
         return None

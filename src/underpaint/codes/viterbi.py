@@ -6,6 +6,8 @@ moves no state: it only strikes out those with the wrong digit. The lowest digit
 which numba cannot vectorise by itself, so that one loop is written in LLVM's own terms.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from underpaint.compiled import kernel
+from underpaint.compiled import inner, loop
 
 LANES = 32
 _LANE_DIGITS = {2: 5, 3: 3}
@@ -46,13 +48,31 @@ def _differences(base: int, count: int) -> NDArray[np.int32]:
     return np.asarray((digits[None] - digits[:, None]) % base @ weights, np.int32)
 
 
+@contextmanager
+def _rolled(code: Any, count: Any) -> Iterator[Any]:
+    """A loop that runs ``count`` times, at least once. Unrolled, it would be slow to compile."""
+    before, body, after = code.block, code.append_basic_block(), code.append_basic_block()
+    code.branch(body)
+    code.position_at_end(body)
+    index = code.phi(count.type)
+    index.add_incoming(count.type(0), before)
+    yield index
+    index.add_incoming(following := code.add(index, count.type(1)), code.block)
+    again = code.cbranch(code.icmp_unsigned("<", following, count), body, after)
+    # LLVM wants a loop's hints to start with themselves.
+    hints = ir.MDValue(code.module, [], str(len(code.module.metadata)))
+    hints.operands = (hints, code.module.add_metadata(["llvm.loop.unroll.disable"]))
+    again.set_metadata("llvm.loop", hints)
+    code.position_at_end(after)
+
+
 def _emitted_step(
-    _: Any, base: Any, old: Any, new: Any, won: Any, lines: Any, lane: Any, prices: Any
+    _: Any, base: Any, old: Any, new: Any, kept: Any, lines: Any, lane: Any, prices: Any
 ) -> Any:
     """new[s] = min over e of old[s - e·column] + prices[e - 1], saturating, with no price at e = 0.
 
-    The column is its ``lane`` and the table of ``lines`` less its own. ``won[line, e - 1]`` gets a
-    bit for each lane in which e beat the smaller changes.
+    The column is its ``lane`` and the table of ``lines`` less its own. ``kept[line, e - 1]`` gets
+    a bit for each lane in which e did not beat the smaller changes.
     """
     if not isinstance(base, types.IntegerLiteral):
         return None
@@ -85,8 +105,8 @@ def _emitted_step(
         for case, less in enumerate(_differences(base.literal_value, used)):
             switch.add_case(case, block := code.append_basic_block())
             code.position_at_end(block)
-            with cgutils.for_range(code, code.extract_value(choices.shape, 0)) as loop:
-                line, order = loop.index, np.arange(LANES)
+            with _rolled(code, code.extract_value(choices.shape, 0)) as index:
+                line, order = index, np.arange(LANES)
                 best = code.load(line_of(source, line), align=2)
                 first = code.mul(line, line.type(len(spread)))
                 for change, price in enumerate(spread):
@@ -94,21 +114,20 @@ def _emitted_step(
                     order[:used] = less[order[:used]]
                     moved = shuffled(code.load(line_of(source, line), align=2), order)
                     rival = code.call(add, [moved, price])
-                    wins = code.icmp_unsigned("<", rival, best)
-                    best = code.select(wins, rival, best)
+                    loses = code.icmp_unsigned("<=", best, rival)
+                    best = code.select(loses, best, rival)
                     slot = code.gep(choices.data, [code.add(first, first.type(change))])
-                    code.store(code.bitcast(wins, word), slot)
-                code.store(best, line_of(target, loop.index), align=2)
+                    code.store(code.bitcast(loses, word), slot)
+                code.store(best, line_of(target, index), align=2)
             code.branch(done)
         code.position_at_end(done)
 
-    return types.void(base, old, new, won, lines, lane, prices), emit
+    return types.void(base, old, new, kept, lines, lane, prices), emit
 
 
 _step: Any = intrinsic(prefer_literal=True)(_emitted_step)
 
 
-@kernel
 def search(
     prices: NDArray[np.uint16],
     owns: NDArray[np.intp],
@@ -117,35 +136,56 @@ def search(
     columns: NDArray[np.int32],
     less: NDArray[np.int32],
     digits: NDArray[np.uint16],
-    won: NDArray[np.uint32],
+) -> NDArray[np.uint8] | None:
+    """The cheapest changes of syndrome ``wanted``, if there are any.
+
+    Sample j has column owns[j], and the run of row i stops at ends[i].
+    """
+    (samples, others), (height, states) = prices.shape, digits.shape
+    rows = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+    steps = columns[rows % height, owns]
+    # A digit is never cleared, so it must end each of its rows at the sum of all so far.
+    sums = np.pad(wanted, (0, -len(wanted) % height)).reshape(-1, height).cumsum(0)
+    targets = (sums.ravel()[: len(wanted)] % (others + 1)).astype(np.uint16)
+    totals = _aligned(2 * states).reshape(2, states)
+    totals[0, 1:] = _UNREACHED
+    kept = np.empty((samples, states // LANES, others), np.uint32)
+    changes = np.zeros(samples, np.uint8)
+    found = _search(prices, steps, targets, ends, less, digits, totals, kept, changes)
+    return changes if found else None
+
+
+def _aligned(count: int) -> NDArray[np.uint16]:
+    """Zeros that start a cache line."""
+    room = np.zeros(count + LANES, np.uint16)
+    return room[-(room.ctypes.data // 2) % LANES :][:count]
+
+
+@loop
+def _search(
+    prices: NDArray[np.uint16],
+    steps: NDArray[np.int32],
+    targets: NDArray[np.uint16],
+    ends: NDArray[np.int64],
+    less: NDArray[np.int32],
+    digits: NDArray[np.uint16],
+    totals: NDArray[np.uint16],
+    kept: NDArray[np.uint32],
     changes: NDArray[np.uint8],
 ) -> bool:
-    """Fill ``changes`` with the cheapest of syndrome ``wanted``.
-
-    Sample j has column owns[j], and the run of row i stops at ends[i]. ``won`` is scratch, of
-    shape (samples, lines, base - 1): NumPy asks for huge pages, where numba would not.
-    """
-    samples, base = len(prices), prices.shape[1] + 1
-    height, states = digits.shape
-    old, new = _aligned(states), _aligned(states)
-    for state in range(1, states):
-        old[state] = _UNREACHED
-    steps = np.empty(samples, np.int32)
-    targets = np.zeros(height, np.uint16)
+    base = prices.shape[1] + 1
+    old, new = totals[0], totals[1]
     sample, floor = 0, np.uint16(0)
-    for row in range(len(wanted)):
-        place = row % height
+    for row in range(len(targets)):
         while sample < ends[row]:
-            column = steps[sample] = columns[place, owns[sample]]
-            lines, lane = less[column // LANES], column % LANES
+            lines, lane = less[steps[sample] // LANES], steps[sample] % LANES
             if base == 2:
-                _step(2, old, new, won[sample], lines, lane, prices[sample])
+                _step(2, old, new, kept[sample], lines, lane, prices[sample])
             else:
-                _step(3, old, new, won[sample], lines, lane, prices[sample])
+                _step(3, old, new, kept[sample], lines, lane, prices[sample])
             old, new = new, old
             sample += 1
-        targets[place] = (targets[place] + wanted[row]) % base
-        floor = _strike(old, digits[place], targets[place], floor)
+        floor = _strike(old, digits[row % len(digits)], targets[row], floor)
         if floor == _UNREACHED:
             return False
 
@@ -153,24 +193,16 @@ def search(
     while old[state] != floor:
         state += 1
     line, lane = state // LANES, state % LANES
-    for sample in range(samples - 1, -1, -1):
+    for sample in range(len(steps) - 1, -1, -1):
         for change in range(1, base):
-            if won[sample, line, change - 1] >> lane & 1:
+            if not kept[sample, line, change - 1] >> lane & 1:
                 changes[sample] = change
         for _ in range(changes[sample]):
             line, lane = less[steps[sample] // LANES, line], less[steps[sample] % LANES, lane]
     return True
 
 
-@kernel
-def _aligned(count: int) -> NDArray[np.uint16]:
-    """Zeros that start a cache line."""
-    room = np.zeros(count + LANES, np.uint16)
-    start = -np.int64(room.ctypes.data // 2) % LANES
-    return room[start : start + count]
-
-
-@kernel
+@inner
 def _strike(
     totals: NDArray[np.uint16], digits: NDArray[np.uint16], digit: np.uint16, floor: np.uint16
 ) -> np.uint16:
@@ -180,5 +212,5 @@ def _strike(
         kept = (digits[state] == digit) & (totals[state] != _UNREACHED)
         total = np.uint16(totals[state] - floor) if kept else _UNREACHED
         totals[state] = total
-        least = min(least, total)
+        least = total if total < least else least
     return least
