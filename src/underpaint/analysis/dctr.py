@@ -32,11 +32,10 @@ def of_component(jpeg: Coefficients, component: int) -> NDArray[np.float32]:
 
 def histograms(samples: Plane, step: float) -> NDArray[np.float64]:
     """Shape (8, 8, 5, 5, 5): the mode, the place, and the size in steps. Each sums to 1."""
-    height, width = (size - 7 for size in samples.shape)
+    height = len(samples) - 7
     counts, basis = np.zeros((8, 8, 8, 8, _BINS)), DCT.astype(np.float32)
-    rows = np.empty((len(samples), width), np.float32)
     for frequency, taps in enumerate(basis):
-        across(samples, taps / np.float32(step), rows)
+        rows = across(samples, taps / np.float32(step))
         for top in range(0, height, _STRIP):
             _count(rows[top : top + _STRIP + 7], basis, counts[:, frequency])
     folded = np.einsum("uvyxn,ya,xb->uvabn", counts, _FOLDED, _FOLDED, optimize=True)

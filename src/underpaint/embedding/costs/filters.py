@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from underpaint import parallel
-from underpaint.compiled import kernel
+from underpaint.compiled import loop
 from underpaint.embedding.costs.levels import Levels, store
 
 Plane = NDArray[np.float32]
@@ -17,41 +17,52 @@ Target = Levels | None
 _BAND = 128
 
 
-@kernel
-def across(plane: Plane, taps: NDArray[np.float32], out: Plane) -> Plane:
-    """Correlate each row with ``taps``, as far as ``out`` is wide."""
-    for y in range(len(out)):
-        row = out[y]
-        row.fill(0)
-        for shift in range(len(taps)):
-            add_scaled(row, plane[y, shift:], taps[shift])
+def weighted_sums(
+    plane: Plane, stride: int, offsets: NDArray[np.integer], taps: NDArray[np.floating], out: Plane
+) -> Plane:
+    """out[y, x] = Σ taps[k]·plane.flat[y·stride + offsets[k] + x]"""
+    # In fours, so that a sum is stored a quarter as often. Those that fill up weigh nothing.
+    count = -(-len(taps) // 4) * 4
+    starts, weights = np.zeros(count, np.uint64), np.zeros(count, np.float32)
+    starts[: len(taps)], weights[: len(taps)] = offsets, taps
+    _weighted_sums(plane.ravel(), np.uint64(stride), starts, weights, out)
     return out
 
 
-@kernel
-def down(plane: Plane, taps: NDArray[np.float32], out: Plane) -> Plane:
-    """Correlate each column with ``taps``, as far as ``out`` is high."""
-    for y in range(len(out)):
-        row = out[y]
-        row.fill(0)
-        for shift in range(len(taps)):
-            add_scaled(row, plane[y + shift], taps[shift])
-    return out
+@loop
+def _weighted_sums(
+    flat: Plane, stride: np.uint64, starts: NDArray[np.uint64], weights: Plane, out: Plane
+) -> None:
+    """Its indices are unsigned, or numba would check each for a negative one."""
+    for y in range(np.uint64(out.shape[0])):
+        for k in range(0, len(weights), 4):
+            a, b = y * stride + starts[k], y * stride + starts[k + 1]
+            c, d = y * stride + starts[k + 2], y * stride + starts[k + 3]
+            p, q, r, s = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+            for x in range(np.uint64(out.shape[1])):
+                total = p * flat[a + x] + q * flat[b + x] + r * flat[c + x] + s * flat[d + x]
+                out[y, x] = out[y, x] + total if k else total
 
 
-@kernel
-def add_scaled(total: NDArray[np.float32], row: NDArray[np.float32], weight: np.float32) -> None:
-    for x in range(len(total)):
-        total[x] += weight * row[x]
+def across(plane: Plane, taps: NDArray[np.floating]) -> Plane:
+    """The valid part of each row's correlation with ``taps``."""
+    height, width = plane.shape
+    out = np.empty((height, width - len(taps) + 1), np.float32)
+    return weighted_sums(plane, width, np.arange(len(taps)), taps, out)
+
+
+def down(plane: Plane, taps: NDArray[np.floating]) -> Plane:
+    """The valid part of each column's correlation with ``taps``."""
+    height, width = plane.shape
+    out = np.empty((height - len(taps) + 1, width), np.float32)
+    return weighted_sums(plane, width, width * np.arange(len(taps)), taps, out)
 
 
 def filtered(
     plane: Plane, vertical: NDArray[np.floating], horizontal: NDArray[np.floating]
 ) -> Plane:
     """The valid part of the correlation with a separable kernel."""
-    height, width = plane.shape[0] - len(vertical) + 1, plane.shape[1] - len(horizontal) + 1
-    rows = down(plane, vertical.astype(np.float32), np.empty((height, plane.shape[1]), np.float32))
-    return across(rows, horizontal.astype(np.float32), np.empty((height, width), np.float32))
+    return across(down(plane, vertical), horizontal)
 
 
 def mean(plane: Plane, side: int) -> Plane:

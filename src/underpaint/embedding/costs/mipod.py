@@ -6,7 +6,7 @@ Each sample is modelled as Gaussian, with a variance that is estimated from its 
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.compiled import kernel
+from underpaint.compiled import loop
 from underpaint.embedding.costs.filters import Plane, Target, across, in_bands, mean
 from underpaint.photos.photo import Pixels
 
@@ -25,15 +25,14 @@ def information(plane: Pixels, out: Target = None) -> Plane:
 def _information(residual: Plane) -> Plane:
     height, width = (size - _SIDE + 1 for size in residual.shape)
     energy = np.zeros((height, width), np.float32)
-    rows = np.empty((len(residual), width), np.float32)
     # The model is the DCT's frequencies with u + v <= 8, so the others hold what it leaves.
     for frequency in range(1, _SIDE):
-        _add_energy(across(residual, _BASIS[frequency], rows), _BASIS[-frequency:], energy)
+        _add_energy(across(residual, _BASIS[frequency]), _BASIS[-frequency:], energy)
     variance = (energy / np.float32(_LEFT_OVER)).clip(_LEAST_VARIANCE)
     return mean(1 / np.square(variance), 7)
 
 
-@kernel
+@loop
 def _add_energy(rows: Plane, bases: Plane, energy: Plane) -> None:
     for y in range(len(energy)):
         for taps in bases:
@@ -52,7 +51,7 @@ def _wiener_residual(plane: Pixels) -> Plane:
     return residual
 
 
-@kernel
+@loop
 def _wiener(padded: NDArray[np.uint8], noise: np.float32, residual: Plane) -> float:
     """Returns the mean of the local variances."""
     total, quarter = 0.0, np.float32(0.25)

@@ -8,8 +8,7 @@ The window is centred on the block; the authors' code has it one pixel off (Lorc
 import numpy as np
 from numpy.typing import NDArray
 
-from underpaint.compiled import kernel
-from underpaint.embedding.costs.filters import Plane, add_scaled, filtered, in_bands
+from underpaint.embedding.costs.filters import Plane, across, down, in_bands, weighted_sums
 from underpaint.photos.jpeg.coefficients import DCT
 
 # Daubechies' wavelet with 8 vanishing moments.
@@ -24,10 +23,11 @@ _HIGH = _LOW[::-1] * (-1) ** np.arange(1, 17)
 _SIGMA = np.float32(2**-6)
 _FILTERS = (_LOW, _HIGH)
 _REACH = len(_LOW) - 1
-_WINDOW = 8 + _REACH
-_IMPACTS = np.array([[np.correlate(wave, f, "full") for wave in DCT] for f in _FILTERS])
+_WINDOW = np.arange(8 + _REACH)
+_LOW_IMPACTS, _HIGH_IMPACTS = np.abs(
+    [[np.correlate(wave, taps, "full") for wave in DCT] for taps in _FILTERS], dtype=np.float32
+)
 """For each filter, how each of a block's 8 frequencies moves the 23 outputs that it reaches."""
-_IMPACTS = np.abs(_IMPACTS).astype(np.float32)
 
 
 def costs(samples: Plane, steps: NDArray[np.int64]) -> Plane:
@@ -39,32 +39,39 @@ def costs(samples: Plane, steps: NDArray[np.int64]) -> Plane:
 def _costs(band: Plane, steps: Plane) -> Plane:
     """In the shape of the band, but block after block."""
     height, width = (size - 2 * _REACH for size in band.shape)
-    total = np.zeros((height // 8, width // 8, 8, 8), np.float32)
-    for vertical, horizontal in ((0, 1), (1, 0), (1, 1)):
-        wavelet = filtered(band, _FILTERS[vertical], _FILTERS[horizontal])
-        _add_changes(wavelet, _IMPACTS[vertical], _IMPACTS[horizontal], total)
-    return (total * steps).reshape(height, width)
+    low, high = (down(band, taps) for taps in _FILTERS)
+    # Two of the bands have the same filter across, so they are added before that sum.
+    sums = _sums_down(across(low, _HIGH), _LOW_IMPACTS)
+    sums += _sums_down(across(high, _HIGH), _HIGH_IMPACTS)
+    total = _sums_across(sums, _HIGH_IMPACTS)
+    total += _sums_across(_sums_down(across(high, _LOW), _HIGH_IMPACTS), _LOW_IMPACTS)
+    total *= steps.T[:, :, None, None]
+    return total.transpose(2, 3, 1, 0).reshape(height, width)
 
 
-@kernel
-def _add_changes(wavelet: Plane, down: Plane, across: Plane, total: Plane) -> None:
-    for row in wavelet:
-        for x in range(len(row)):
-            row[x] = np.float32(1) / (abs(row[x]) + _SIGMA)
-    rows, columns, _, _ = total.shape
-    summed, sums = np.empty(wavelet.shape[1], np.float32), np.empty(columns, np.float32)
-    # By its place in a block, so that the sums across run over blocks, which lie side by side.
-    phases = np.zeros((8, columns + 3), np.float32)
-    for block_row in range(rows):
-        for u in range(8):
-            summed.fill(0)
-            for shift in range(_WINDOW):
-                add_scaled(summed, wavelet[8 * block_row + shift], down[u, shift])
-            for x in range(len(summed)):
-                phases[x & 7, x >> 3] = summed[x]
-            for v in range(8):
-                sums.fill(0)
-                for shift in range(_WINDOW):
-                    add_scaled(sums, phases[shift & 7, shift >> 3 :], across[v, shift])
-                for column in range(columns):
-                    total[block_row, column, u, v] += sums[column]
+def _sums_down(wavelet: Plane, impacts: Plane) -> Plane:
+    """Of the inverse sizes, as (u, row of blocks, x). It overwrites ``wavelet``."""
+    np.abs(wavelet, out=wavelet)
+    wavelet += _SIGMA
+    np.divide(1, wavelet, out=wavelet)
+    height, width = wavelet.shape
+    sums = np.empty((8, (height - _REACH) // 8, width), np.float32)
+    for taps, out in zip(impacts, sums, strict=True):
+        weighted_sums(wavelet, 8 * width, width * _WINDOW, taps, out)
+    return sums
+
+
+def _sums_across(sums: Plane, impacts: Plane) -> Plane:
+    """As (v, u, row of blocks, column of blocks)."""
+    lines = sums.reshape(-1, sums.shape[2])
+    columns = (lines.shape[1] - _REACH) // 8
+    # By its place in a block, so that the sums run over blocks, which then lie side by side.
+    phases = np.empty((len(lines), 8, columns + 2), np.float32)
+    for phase in range(8):
+        part = lines[:, phase::8]
+        phases[:, phase, : part.shape[1]] = part
+    offsets = _WINDOW % 8 * (columns + 2) + _WINDOW // 8
+    total = np.empty((8, len(lines), columns), np.float32)
+    for taps, out in zip(impacts, total, strict=True):
+        weighted_sums(phases, phases[0].size, offsets, taps, out)
+    return total.reshape(8, 8, -1, columns)
