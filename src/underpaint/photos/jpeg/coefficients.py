@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint import parallel
 from underpaint.photos.jpeg import huffman
 from underpaint.photos.jpeg.frame import ZIGZAG, Frame
 from underpaint.photos.jpeg.scan import Scan, read_scan
 from underpaint.photos.jpeg.segments import DHT, DQT, DRI, SOS, Segment
 
 MAX_SCANS = 100
+_ROWS = 8
 
 _FRAMES = {0xC0: False, 0xC1: False, 0xC2: True}
 """The markers of Huffman-coded frames, and whether each is progressive."""
@@ -71,11 +73,17 @@ class Coefficients:
 
         ``rows`` are rows of blocks.
         """
-        from underpaint.photos.jpeg.inverse_dct import samples
+        blocks = self.planes()[component][rows]
+        waves, steps = DCT.astype(np.float32), self.steps[component].astype(np.float32)
+        found = np.empty((len(blocks), 8, blocks.shape[1], 8), np.float32)
 
-        waves = np.kron(DCT, DCT) * self.steps[component].reshape(64, 1)
-        blocks = self.planes()[component].reshape(*self.frame.shapes[component], 64)[rows]
-        return samples(blocks, waves.astype(np.float32))
+        def one(index: int) -> None:
+            part = np.s_[index * _ROWS : (index + 1) * _ROWS]
+            # Block by block: for one large product, BLAS would start threads beside ours.
+            np.matmul(waves.T.copy(), blocks[part] * steps @ waves, out=found[part].swapaxes(1, 2))
+
+        list(parallel.each(one, -(-len(blocks) // _ROWS)))
+        return found.reshape(8 * len(blocks), -1)
 
     def moved(self, steps: NDArray[np.integer]) -> "Coefficients":
         """With steps added to the real blocks. Others echo a neighbour's DC still, if they did."""
