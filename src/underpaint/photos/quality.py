@@ -5,9 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint import parallel
 from underpaint.photos.photo import Photo, Pixels
 
 _BAND = 32
+_BAND_SAMPLES = 1 << 19
 _WINDOW = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 1.5**2))
 _WINDOW /= _WINDOW.sum()
 
@@ -31,13 +33,17 @@ def mse_between(cover: Photo, stego: Photo) -> float:
 
 
 def _mse(*pair: Pixels, visible: NDArray[np.bool_] | None) -> float:
-    (cover, stego), total = pair, 0
-    for top in range(0, len(cover), _BAND):
-        band = slice(top, top + _BAND)
+    cover, stego = pair
+    rows = max(1, _BAND_SAMPLES // max(1, math.prod(cover.shape[1:])))
+
+    def one(index: int) -> int:
+        band = slice(index * rows, (index + 1) * rows)
         error = np.subtract(cover[band], stego[band], dtype=np.int16)
         # Past 181 the square wraps round, into what is still its value without a sign.
         squares = np.square(error if visible is None else error[visible[band]]).view(np.uint16)
-        total += int(squares.sum(dtype=np.uint64))
+        return int(squares.sum(dtype=np.uint64))
+
+    total = sum(parallel.each(one, -(-len(cover) // rows)))
     samples = cover.size if visible is None else np.count_nonzero(visible) * cover.shape[2]
     return total / max(samples, 1)
 

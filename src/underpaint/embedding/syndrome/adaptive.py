@@ -50,7 +50,7 @@ class AdaptiveBody:
         def one(index: int) -> None:
             span, rows = blocks[index]
             places = layout.body(*span)
-            old = values[places]
+            old = self.pricing.canvas.values.take(places).astype(np.int16)
             # At a limit, 2 inward does what 1 outward would. It is the last resort.
             stuck = np.stack([old >= high, old <= low], axis=1)
             prices = np.where(stuck, np.uint16(trellis.DEAREST), table[tariff.index(places), None])
@@ -75,7 +75,7 @@ class AdaptiveBody:
 
         def one(index: int) -> trellis.Symbols:
             span, (start, stop) = blocks[index]
-            return code.syndrome(_symbols(values[layout.body(*span)]), stop - start)
+            return code.syndrome(_symbols(values.take(layout.body(*span))), stop - start)
 
         return trits.to_bytes(np.concatenate(list(parallel.each(one, len(blocks)))), header.size)
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from underpaint import parallel
 from underpaint.embedding.costs.levels import Levels
 from underpaint.embedding.syndrome.layout import Places
 from underpaint.photos.jpeg.coefficients import Coefficients
@@ -55,11 +56,15 @@ class PixelCanvas:
         levels = np.empty(pixels.shape, np.uint16)
         for colour in range(self.colours):
             costs(pixels[..., colour], levels[..., colour])
-        for top in range(0, len(pixels), _BAND) if self.colours == 3 else ():
-            above = min(top, 1)
+
+        def raise_grey(index: int) -> None:
+            top, above = index * _BAND, min(index, 1)
             grey = _in_grey_areas(pixels[top - above : top + _BAND + 1])[above:][:_BAND]
             if grey.any():
                 levels[top : top + _BAND][grey] += _GREY_LEVELS
+
+        if self.colours == 3:
+            list(parallel.each(raise_grey, -(-len(pixels) // _BAND)))
         return _visible(self.cover, levels)
 
     def weights(self, places: Places) -> NDArray[np.float64]:
