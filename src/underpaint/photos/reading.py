@@ -5,6 +5,7 @@ import struct
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,6 +14,7 @@ from PIL import Image
 from PIL.ExifTags import Base
 from PIL.JpegImagePlugin import JpegImageFile
 
+from underpaint import parallel
 from underpaint.errors import FileError, UsageError
 from underpaint.files import StrPath, explained, read_bytes
 from underpaint.limits import MAX_PHOTO_BYTES
@@ -34,7 +36,10 @@ _MALFORMED = (
 _BAND_PIXELS = 1 << 18
 
 
-def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
+def read_photo(
+    source: PhotoSource, *, keep_location: bool = False, for_coefficients: bool = False
+) -> Photo:
+    """``for_coefficients`` readies the decoder of a JPEG's coefficients while Pillow is at work."""
     if isinstance(source, np.ndarray):
         source = _from_array(source)
     if isinstance(source, str | os.PathLike):
@@ -48,7 +53,7 @@ def read_photo(source: PhotoSource, *, keep_location: bool = False) -> Photo:
             if isinstance(source, Image.Image):
                 photo = _from_image(source, keep_location)
             else:
-                photo = _from_file(_bytes_of(source, label), keep_location)
+                photo = _from_file(_bytes_of(source, label), keep_location, for_coefficients)
         except (OSError, *_MALFORMED) as error:
             if getattr(error, "errno", None):
                 raise
@@ -69,9 +74,13 @@ def as_image(photo: Photo) -> Image.Image:
     return image
 
 
-def _from_file(file: bytes, keep_location: bool) -> Photo:
+def _from_file(file: bytes, keep_location: bool, for_coefficients: bool = False) -> Photo:
     with opened(file) as image:
         jpeg = file if isinstance(image, JpegImageFile) else None
+        if jpeg and for_coefficients:
+            loaded = parallel.beside(image.load)
+            import_module("underpaint.photos.jpeg.decoding")
+            loaded()
         return replace(_decode(image, keep_location), jpeg=jpeg)
 
 
@@ -165,5 +174,6 @@ def _samples(image: Image.Image, mode: str) -> Pixels:
     rows = max(1, _BAND_PIXELS // image.width)
     for top in range(0, image.height, rows):
         band = image.crop((0, top, image.width, min(top + rows, image.height)))
-        samples[top : top + rows] = np.atleast_3d(np.asarray(band.convert(mode)))
+        band = band if band.mode == mode else band.convert(mode)
+        samples[top : top + rows] = np.atleast_3d(np.asarray(band))
     return samples
