@@ -103,7 +103,8 @@ def reveal(
 def opened(
     stego: PhotoSource | Stego, openers: list[Opener], own: Model | None, progress: Progress
 ) -> Message:
-    return unpack(album.whole([extraction.extract(_photo(stego), openers, own, progress)]))
+    photo = stego.photo if isinstance(stego, Stego) else read_photo(stego, for_coefficients=True)
+    return unpack(album.whole([extraction.extract(photo, openers, own, progress)]))
 
 
 def reveal_album(
