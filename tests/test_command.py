@@ -184,6 +184,18 @@ def test_hiding_imports_nothing_from_the_train_extra(run):
     assert not re.search(rb" (torch|matplotlib|jinja2|scipy\.special|huggingface_hub)\n", imports)
 
 
+def test_cached_loops_load_without_numbas_compiler(run):
+    for _ in range(2):
+        arguments = ("hide", "cover.png", "--text", "a", "-o", "out.jpg", "--force")
+        imports = run(*arguments, PYTHONPROFILEIMPORTTIME="1").stderr
+    assert not re.search(rb" (numba\.np\.arraymath|underpaint\.lab\.recipe)\n", imports)
+
+
+def test_revealing_from_a_png_needs_no_numba(run):
+    run("hide", "cover.png", "--text", "a")
+    assert b"numba" not in run("reveal", "cover-1.png", PYTHONPROFILEIMPORTTIME="1").stderr
+
+
 def test_a_short_write_to_standard_output_is_a_failure(run, rng):
     run("hide", "cover.png", input=rng.bytes(9000))
     script = 'ulimit -f 4; PYTHONUNBUFFERED=1 "$@" reveal cover-1.png > out'

@@ -1,25 +1,40 @@
 """The `underpaint` command. Data goes to standard output, and everything else to standard error."""
 
+import atexit
+import gc
 import signal
 import sys
 import warnings
+from collections import UserDict
+from importlib import import_module
 from typing import Any
 
 import click
 
-from underpaint.cli.detect import detect
-from underpaint.cli.evaluate import evaluate
-from underpaint.cli.hide import hide
-from underpaint.cli.inspect import capacity, compare, methods
-from underpaint.cli.keygen import keygen
-from underpaint.cli.reveal import reveal
-from underpaint.cli.serve import serve
-from underpaint.cli.study import study
 from underpaint.cli.terminal import fail
-from underpaint.cli.train import train
 from underpaint.errors import FileError, UnderpaintError, UsageError
 
 _INTERRUPTED = 130
+_MODULES = {
+    "hide": "hide",
+    "reveal": "reveal",
+    "capacity": "inspect",
+    "compare": "inspect",
+    "methods": "inspect",
+    "keygen": "keygen",
+    "serve": "serve",
+    "detect": "detect",
+    "train": "train",
+    "evaluate": "evaluate",
+    "study": "study",
+}
+
+
+class _Imported(UserDict[str, Any]):
+    """Each command from its module, which is imported only when the command is asked for."""
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(import_module(f"underpaint.cli.{self.data[name]}"), name)
 
 
 class _Commands(click.Group):
@@ -48,19 +63,7 @@ def _end(ctx: click.Context, error: UnderpaintError) -> None:
 
 @click.group(
     cls=_Commands,
-    commands=[
-        hide,
-        reveal,
-        capacity,
-        compare,
-        methods,
-        keygen,
-        serve,
-        detect,
-        train,
-        evaluate,
-        study,
-    ],
+    commands=_Imported(_MODULES),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="underpaint")
@@ -89,4 +92,7 @@ def main() -> None:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     # Pillow remarks on flawed metadata, which is then dropped anyway.
     warnings.filterwarnings("ignore", module="PIL")
+    # The collector would go through all of numba's objects again and again, and as Python ends.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     underpaint(prog_name="underpaint")
