@@ -72,8 +72,12 @@ class Graph:
                 solved |= len(places) > 0
             if not solved:
                 break
+        return None if erased.any() else self.data_of(blocks[:-1])
+
+    def data_of(self, blocks: Packed) -> Packed | None:
+        """If every check holds."""
         data = blocks[: self.data * self.lanes]
-        return data if not erased.any() and np.array_equal(self.encode(data), blocks[:-1]) else None
+        return data if np.array_equal(self.encode(data), blocks) else None
 
     @cached_property
     def _rows(self) -> list[NDArray[np.int32]]:

@@ -24,7 +24,7 @@ MIN_SLOTS = COLUMNS * MIN_LANES
 BLOCK_SLOTS = COLUMNS * MAX_LANES
 ITERATIONS = 200
 
-_TRUST = (np.inf, 5.0, 2.5)
+_TRUST = (127, 5 * STEPS_PER_NAT, 5 * STEPS_PER_NAT // 2)
 """Caps on an LLR, tried in turn. Paint on a photo yields wrong bits that look certain."""
 _FIRM = 3 * STEPS_PER_NAT
 _PIECE_BYTES = 1 << 18
@@ -110,16 +110,16 @@ class Code:
         return None if data is None else np.unpackbits(data, axis=1, count=self.blocks)
 
     def _propagated(self, llrs: Llrs, iterations: int, progress: Progress) -> Bits | None:
-        from underpaint.codes.belief import propagate  # It starts numba.
+        from underpaint.codes import belief  # It starts numba.
 
-        code = self._graph
+        code, finer = self._graph, np.int16(belief.STEPS_PER_NAT // STEPS_PER_NAT)
 
-        def decoded(block: int) -> NDArray[np.bool_] | None:
-            evidence = llrs[:, block].reshape(COLUMNS, code.lanes) / np.float32(STEPS_PER_NAT)
+        def decoded(block: int) -> Bits | None:
+            evidence = llrs[:, block].copy()
             for cap in _TRUST:
-                belief = evidence.clip(-cap, cap)
-                if propagate(belief, code.starts, code.columns, code.shifts, iterations):
-                    return belief[: code.data].ravel() > 0
+                bits = belief.propagated(code, evidence.clip(-cap, cap) * finer, iterations)
+                if bits is not None:
+                    return bits
             return None
 
         data = np.empty((self.blocks, code.data * code.lanes), np.uint8)
