@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 import underpaint
+from underpaint.models import runtime
 from underpaint.models.model import shipped_models
 
 
@@ -46,3 +47,33 @@ def test_a_broken_model_is_refused(colour, tmp_path, member, change, cause):
             bad.writestr(name, change(good.read(name)) if name == member else good.read(name))
     with pytest.raises(underpaint.FileError, match=cause):
         underpaint.hide(colour, b"x", password=None, model=tmp_path / "bad.model")
+
+
+@pytest.mark.parametrize(
+    ("name", "starts"), [("chat-gan-colour-46", True), ("chat-gan-phase-colour", False)]
+)
+def test_a_photo_made_in_a_gpus_batches_opens_without(
+    colour, rng, monkeypatch, capsys, name, starts
+):
+    """The CPU stands in for a GPU, or for one that complains and does not start."""
+    [model] = (model.path for model in shipped_models() if model.name == name)
+    asked, session = [], runtime.Graph._session
+
+    def stand_in(graph, providers):
+        if len(providers) > 1:
+            asked.append(providers[0])
+            print("CUDA has something to say")
+            if not starts:
+                raise RuntimeError
+        return session(graph, providers[-1:])
+
+    with monkeypatch.context() as patch:
+        for key, value in (("has_gpu", lambda: True), ("GPU_BATCH", 5), ("GPU_JOB", 10)):
+            patch.setattr(runtime, key, value)
+        patch.setattr(runtime.Graph, "_session", stand_in)
+        stego = underpaint.hide(colour, data := rng.bytes(9000), password=None, model=model)
+    assert [(name, options["use_tf32"]) for name, options in asked] == [
+        ("CUDAExecutionProvider", 0)
+    ] * 2
+    assert not capsys.readouterr().out
+    assert underpaint.reveal(stego, model=model).data == data

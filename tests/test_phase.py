@@ -16,7 +16,6 @@ from underpaint.codes.lattice import LATTICES
 from underpaint.embedding.network.phase import planning
 from underpaint.lab.recipe import read_recipe
 from underpaint.lab.training import losses, train
-from underpaint.models import runtime
 from underpaint.models.model import Model
 
 NEAR_EDGES = st.sampled_from([0, 1, 2, 5, 128, 251, 254, 255])
@@ -123,17 +122,3 @@ def test_a_short_run_learns_to_place_a_message(examples, colour, rng, tmp_path):
 
     stego = underpaint.hide(colour, data := rng.bytes(15_000), password=None, model=model)
     assert underpaint.reveal(stego, model=model).data == data
-
-
-@pytest.mark.parametrize("method", ["chat-gan", "chat-gan-phase"])
-@pytest.mark.filterwarnings("ignore:Specified provider")
-def test_a_photo_made_in_a_gpus_batches_opens_without(colour, rng, method, monkeypatch):
-    """Without a GPU, ONNX Runtime runs that session on the CPU."""
-    sessions, opened = [], runtime.Graph._session
-    with monkeypatch.context() as patch:
-        for name, value in (("has_gpu", lambda: True), ("GPU_BATCH", 5), ("GPU_JOB", 10)):
-            patch.setattr(runtime, name, value)
-        patch.setattr(runtime.Graph, "_session", lambda *a: sessions.append(a[1]) or opened(*a))
-        stego = underpaint.hide(colour, data := rng.bytes(9000), password=None, method=method)
-    assert any("CUDA" in str(providers) for providers in sessions)
-    assert underpaint.reveal(stego).data == data

@@ -1,6 +1,8 @@
 """Running an ONNX graph, on a GPU when there is one and the job is large enough to gain."""
 
 import os
+import sys
+from contextlib import redirect_stdout, suppress
 from functools import cache, cached_property
 from pathlib import Path
 from types import ModuleType
@@ -31,7 +33,7 @@ def _onnxruntime() -> ModuleType:
 
 
 def has_gpu() -> bool:
-    """Whether ONNX Runtime was built for CUDA. If CUDA then fails to start, it uses the CPU."""
+    """Whether ONNX Runtime was built for CUDA. There may still be no GPU to use."""
     return _CUDA in _onnxruntime().get_available_providers()
 
 
@@ -55,8 +57,7 @@ class Graph:
         """The output: ``planes`` finite planes, with a value for each cell of the first input."""
         tiles, _, *size = next(iter(inputs.values())).shape
         try:
-            session = self._on_gpu if tiles == GPU_BATCH and has_gpu() else self._on_cpu
-            output: NDArray[np.float32] = session.run(None, inputs)[0]
+            output: NDArray[np.float32] = self._outputs(tiles, inputs)[0]
         except Exception as error:  # Its error types share no narrower base.
             raise FileError(f"{self._origin} is not a usable model: {error}") from error
         shape = (tiles, planes, *(-(-side // cell) for side in size))
@@ -66,18 +67,27 @@ class Graph:
             )
         return output
 
+    def _outputs(self, tiles: int, inputs: dict[str, NDArray[np.float32]]) -> Any:
+        if tiles == GPU_BATCH and has_gpu() and self._on_gpu:
+            with suppress(Exception):  # Another program may have taken its memory.
+                return self._on_gpu.run(None, inputs)
+        return self._on_cpu.run(None, inputs)
+
     @cached_property
     def _on_cpu(self) -> Any:
         return self._session([_CPU])
 
     @cached_property
     def _on_gpu(self) -> Any:
-        _onnxruntime().preload_dlls()
-        return self._session([(_CUDA, _CUDA_OPTIONS), _CPU])
+        """None if CUDA does not start. What it prints then must not join a piped message."""
+        with suppress(Exception), redirect_stdout(sys.stderr):
+            _onnxruntime().preload_dlls()
+            return self._session([(_CUDA, _CUDA_OPTIONS), _CPU])
+        return None
 
     def _session(self, providers: list[object]) -> Any:
         options = _onnxruntime().SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
         options.add_session_config_entry("session.load_model_format", "ONNX")
-        return _onnxruntime().InferenceSession(self._graph, options, providers)
+        return _onnxruntime().InferenceSession(self._graph, options, providers, enable_fallback=0)
