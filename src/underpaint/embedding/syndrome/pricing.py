@@ -104,7 +104,8 @@ class Pricing:
         rate = bits / samples * (1.05 + 0.05 * math.log(MOST_BITS * samples / bits))
         _, changed = self.tariff(rate).prices()
         clipped = np.isin(self.canvas.values[self.surveyed], self.canvas.limits)
-        if (share := float(changed @ clipped / changed.sum())) > 0.01:
+        # Not as a dot product, after which BLAS would keep every other core spinning for a while.
+        if (share := float(changed[clipped].sum() / changed.sum())) > 0.01:
             # A sample at a limit can move only one way, so it takes more changes to say as much.
             _, changed = self.tariff(rate * (1 + share / 2)).prices()
         changed = changed * max(1, bits / _MOST_BITS_A_CHANGE / samples / changed.mean())
