@@ -56,10 +56,9 @@ class Stego:
         An existing file is replaced only with ``force``, and the cover never is. One lossless
         format may take another's place, unless the cover would have needed converting for it.
         """
-        discreet = self.exposure.level != "exposed"
         if not isinstance(target, str | os.PathLike):
             with explained("write", "the photo"):
-                write_photo(self.photo, target, self.format, discreet=discreet)
+                write_photo(self.photo, target, self.format)
             return
         path, wanted = Path(target), format_of(Path(target))
         photo = self.photo if "jpg" in (wanted, self.format) else suited(self.photo, wanted)
@@ -70,7 +69,7 @@ class Stego:
                 f"use .{self.format}, or hide it with format={wanted!r}"
             )
         with writing(path, force=force, keep=[self.photo.path]) as file:
-            write_photo(photo, file, wanted, discreet=discreet)
+            write_photo(photo, file, wanted)
 
 
 @dataclass(frozen=True)
