@@ -5,12 +5,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from underpaint.errors import FileError, UsageError
 from underpaint.photos.colour import in_srgb, profile_for
 from underpaint.photos.formats import Format
 from underpaint.photos.photo import Photo
-from underpaint.photos.png import write_png
 
 MAX_PROFILE_BYTES = 1_000_000
 """Pillow refuses to read a PNG whose profile is much larger, which would lose the message."""
@@ -48,21 +48,11 @@ def suited(photo: Photo, format: Format) -> Photo:
     return photo
 
 
-def write_photo(
-    photo: Photo, file: BinaryIO, format: Format = "png", *, discreet: bool = True
-) -> None:
-    """One that has a JPEG file is written as that. Any other must be `suited` to ``format``.
-
-    A ``discreet`` PNG is Pillow's, like countless others. Our faster writer's could be recognised.
-    """
+def write_photo(photo: Photo, file: BinaryIO, format: Format = "png") -> None:
+    """One that has a JPEG file is written as that. Any other must be `suited` to ``format``."""
     if photo.jpeg is not None:
         file.write(photo.jpeg)
         return
-    if format == "png" and not discreet:
-        write_png(photo, file)
-        return
-    from PIL.PngImagePlugin import PngInfo
-
     chunks = PngInfo()
     for chunk, data in photo.colour_chunks.items():
         chunks.add(chunk, data)
