@@ -196,6 +196,10 @@ def test_cached_loops_load_without_numbas_compiler(run):
     assert not re.search(rb" (numba\.np\.arraymath|underpaint\.lab\.recipe)\n", imports)
 
 
+def test_every_public_name_can_be_imported():
+    assert [getattr(underpaint, name).__name__ for name in underpaint.__all__] == underpaint.__all__
+
+
 def test_revealing_from_a_png_needs_no_numba(run):
     run("hide", "cover.png", "--text", "a")
     assert b"numba" not in run("reveal", "cover-1.png", PYTHONPROFILEIMPORTTIME="1").stderr

@@ -13,7 +13,9 @@ from skimage.metrics import peak_signal_noise_ratio
 import underpaint
 from underpaint.codes import ldpc
 from underpaint.embedding.network.body import Body
+from underpaint.embedding.network.header import PUBLIC, Places
 from underpaint.models.model import shipped_models
+from underpaint.photos.reading import read_photo
 
 METHODS = ["chat-gan", "chat-gan-phase", "afhs-gan"]
 each_method = pytest.mark.parametrize("method", METHODS)
@@ -138,6 +140,21 @@ def test_a_grey_message_opens_as_rgb_even_painted_in_colour(grey):
 def test_a_turned_or_mirrored_photo_opens(colour, turn):
     stego = Image.fromarray(hidden(colour, b"this way up")).transpose(turn)
     assert underpaint.reveal(stego).data == b"this way up"
+
+
+@pytest.mark.parametrize("method", ["chat-gan", "chat-gan-phase"])
+def test_an_older_message_does_not_resurface_when_the_photo_is_turned(colour, method):
+    older = hidden(colour, b"older", method=method)
+    newer = hidden(np.rot90(older, 2), b"newer", method=method)
+    assert underpaint.reveal(np.rot90(newer, 2)).data == b"newer"
+
+
+def test_a_header_outlives_one_wrong_bit_in_ten(colour, rng):
+    stego = hidden(colour, b"worn")
+    places = Places(read_photo(stego), PUBLIC)
+    sealed = places.read(stego)
+    for _ in range(20):
+        assert places.read(stego ^ (rng.random(stego.shape) < 0.1)) == sealed
 
 
 @each_method

@@ -1,6 +1,5 @@
 """`chat-gan-phase`: its lattice code, and what its networks add."""
 
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -14,8 +13,7 @@ from skimage.metrics import structural_similarity
 import underpaint
 from underpaint.codes.lattice import LATTICES
 from underpaint.embedding.network.phase import planning
-from underpaint.lab.recipe import read_recipe
-from underpaint.lab.training import losses, train
+from underpaint.lab.training import losses
 from underpaint.models.model import Model
 
 NEAR_EDGES = st.sampled_from([0, 1, 2, 5, 128, 251, 254, 255])
@@ -110,9 +108,11 @@ def test_a_placed_message_outlives_paint(colour, rng, bpp):
     assert underpaint.reveal(stego).data == data
 
 
-def test_a_short_run_learns_to_place_a_message(examples, colour, rng, tmp_path):
-    recipe = replace(read_recipe("fast-phase"), steps=80, batch=6, crop=32)
-    card = train(recipe, [examples / "photos"], model := tmp_path / "mine.model")
+def test_a_short_run_learns_to_place_a_message(run, examples, colour, rng, tmp_path):
+    (tmp_path / "short.toml").write_text('base = "fast-phase"\nsteps = 80\nbatch = 6\ncrop = 32')
+    told = run("train", "short.toml", examples / "photos", "-o", model := tmp_path / "mine.model")
+    assert b"of the load" in told.stderr
+    card = Model(model).card
     assert 0.8 < card.measured["information_bound_bpp"] / card.measured["load_bpp"] < 1
 
     halves = np.full((1, 3, 37, 64), 128, np.float32)

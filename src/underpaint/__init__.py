@@ -21,16 +21,9 @@ from underpaint.errors import (
 
 if TYPE_CHECKING:
     from underpaint.analysis.detection import Finding
-    from underpaint.api import (
-        capacity,
-        compare,
-        detect,
-        hide,
-        hide_album,
-        methods,
-        reveal,
-        reveal_album,
-    )
+    from underpaint.api.hiding import capacity, hide, hide_album, methods
+    from underpaint.api.inspecting import compare, detect
+    from underpaint.api.revealing import reveal, reveal_album
     from underpaint.embedding.exposure import Exposure
     from underpaint.envelope.identities import Identity, Recipient
     from underpaint.envelope.message import Message
@@ -40,15 +33,26 @@ else:
 
     def __getattr__(name: str) -> object:
         """The rest is imported when it is first used, so that `--help` is quick."""
-        if name not in __all__:
-            raise AttributeError(f"module 'underpaint' has no attribute {name!r}")
-        return getattr(import_module(f"underpaint.{_HOMES.get(name, 'api')}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"underpaint.{home}"), name)
+        raise AttributeError(f"module 'underpaint' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__
 
 
-_HOMES = {"Exposure": "embedding.exposure", "Identity": "envelope.identities"}
+_HOMES = {
+    "analysis.detection": ("Finding",),
+    "api.hiding": ("capacity", "hide", "hide_album", "methods"),
+    "api.inspecting": ("compare", "detect"),
+    "api.revealing": ("reveal", "reveal_album"),
+    "embedding.exposure": ("Exposure",),
+    "envelope.identities": ("Identity", "Recipient"),
+    "envelope.message": ("Message",),
+    "photos.comparison": ("Comparison",),
+    "results": ("MethodInfo", "Room", "Stego"),
+}
 
 __all__ = [
     "Comparison",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from underpaint.album import Part
 from underpaint.embedding import exposure, registry
 from underpaint.embedding.method import Method
+from underpaint.embedding.network.sender import NetworkMethod
 from underpaint.envelope.keys import Key, Lock
 from underpaint.envelope.message import ANY_NAME, Message, overhead, pack
 from underpaint.errors import DoesNotFitError, UsageError
@@ -43,7 +44,9 @@ class Choices:
     def cover(self, source: PhotoSource | Photo) -> "Cover":
         named, format = self.checked()
         if not isinstance(source, Photo):
-            source = read_photo(source, keep_location=self.keep_location)
+            # A network may get by without it.
+            needed = not isinstance(named, NetworkMethod)
+            source = read_photo(source, keep_location=self.keep_location, start_numba=needed)
         photo = suited(source, format or (named.format if named else "png"))
         methods = named.variants(photo, format) if named else registry.defaults(photo, format)
         return Cover(photo, methods, self.min_psnr, format)

@@ -13,7 +13,7 @@ from underpaint.files import StrPath, explained, writing
 from underpaint.models.card import ROBUST_METHOD
 from underpaint.photos.formats import Format, format_of
 from underpaint.photos.photo import Photo
-from underpaint.photos.reading import as_image
+from underpaint.photos.reading import PhotoSource, as_image, read_photo
 from underpaint.photos.writing import suited, write_photo
 
 SHARING = {
@@ -88,3 +88,9 @@ class MethodInfo:
     summary: str
     formats: tuple[Format, ...]
     default: bool
+
+
+def photo_of(source: PhotoSource | Stego, *, start_numba: bool = False) -> Photo:
+    return (
+        source.photo if isinstance(source, Stego) else read_photo(source, start_numba=start_numba)
+    )

@@ -4,7 +4,8 @@ import io
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from underpaint import album, api
+from underpaint import album
+from underpaint.api import inspecting
 from underpaint.cover import Choices
 from underpaint.embedding import extraction
 from underpaint.envelope.keys import Lock, Opener
@@ -46,4 +47,4 @@ def extract(openers: list[Opener], own: Model | None, photo: bytes) -> Done:
 
 
 def detect(photo: bytes) -> Done:
-    return Done(asdict(api.detect(photo)))
+    return Done(asdict(inspecting.detect(photo)))

@@ -67,7 +67,7 @@ def reveal(
       underpaint reveal holiday.png -i key.txt -o - | tar x
       underpaint reveal shared/ --album
     """
-    from underpaint.api import opened
+    from underpaint.api.revealing import opened
     from underpaint.models.model import own_model
     from underpaint.photos.folders import listed
 

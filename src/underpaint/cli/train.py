@@ -48,6 +48,9 @@ def train(
         tell(f"Wrote {output}. It prices changes for `hide --model`; `reveal` does not need it.")
     elif chosen.robust:
         tell(f"Wrote {output}. At full strength it marks held-out photos at {card.psnr:.2f} dB.")
+    elif chosen.phase:
+        read = card.measured["information_bound_bpp"] / max(card.measured["load_bpp"], 1e-3)
+        tell(f"Wrote {output}. On held-out photos it reads {read:.1%} of the load that it places.")
     else:
         tell(
             f"Wrote {output}. On held-out photos it reads {card.measured['bit_accuracy']:.2%} of "

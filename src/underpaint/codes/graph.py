@@ -4,6 +4,7 @@ A block is 256 columns of ``lanes`` bits each. The first ``data`` columns hold d
 accumulator, as in DVB-S2, so encoding takes linear time. The construction is part of the format.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -78,6 +79,13 @@ class Graph:
         """If every check holds."""
         data = blocks[: self.data * self.lanes]
         return data if np.array_equal(self.encode(data), blocks) else None
+
+    def surprise(self, bits: NDArray[np.bool_], erased: NDArray[np.bool_]) -> float:
+        """By how many deviations more checks of one block hold than random bits would meet."""
+        edges, rows = np.concatenate(self._rows), self.starts[:-1]
+        odd = np.logical_xor.reduceat(np.append(bits, False)[edges], rows)
+        known = ~np.logical_or.reduceat(np.append(erased, False)[edges], rows)
+        return float(known.sum() - 2 * odd[known].sum()) / math.sqrt(max(known.sum(), 1))
 
     @cached_property
     def _rows(self) -> list[NDArray[np.int32]]:

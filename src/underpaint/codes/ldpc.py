@@ -100,6 +100,11 @@ class Code:
             bits = self._propagated(coded, iterations, progress)
         return None if bits is None else np.packbits(bits).tobytes()[: self.size]
 
+    def resembles(self, llrs: Llrs) -> bool:
+        """Whether hard decisions are worth decoding. Random bits are, once in 700 times."""
+        block = self._gathered(llrs)[:, 0]
+        return self._graph.surprise(block > 0, block == 0) > 3
+
     def _peeled(self, llrs: Llrs, iterations: int) -> Bits | None:
         """The quick way, for bits that are either erased or right. It does not start numba."""
         sample = llrs[::61][:999]

@@ -40,7 +40,7 @@ def optimal_chances(costs: Floats, bits: float) -> Floats:
     return chances(costs * multiplier(lambda x: entropy(chances(x * costs)).sum(), bits))
 
 
-def simulate(costs: Floats, bits: float, rng: np.random.Generator) -> NDArray[np.int8]:
+def simulate(costs: Floats, bits: float, rng: "np.random.Generator") -> NDArray[np.int8]:
     """A change of 0, +1 or -1 for each sample, as if ``bits`` were hidden."""
     bounds = optimal_chances(costs, bits).cumsum(-1)
     draws = rng.random(bounds.shape[:-1])

@@ -1,10 +1,8 @@
-"""Finding a message, whichever method hid it."""
+"""Finding a message, whichever method hid it. The later readers are imported only if needed."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
-from underpaint.embedding.network import receiver as networks
-from underpaint.embedding.robust import receiver as frames
 from underpaint.embedding.syndrome import receiver as syndromes
 from underpaint.envelope.keys import Opener
 from underpaint.errors import NoMessageError
@@ -30,8 +28,12 @@ def _extract(stego: Photo, opener: Opener, own: Model | None, progress: Progress
     # The most fragile first: where a photo was used twice, that one is the later message.
     payload = None if own else syndromes.extract(stego, opener)
     if payload is None and stego.jpeg is None and not robust:
+        from underpaint.embedding.network import receiver as networks
+
         payload = networks.extract(stego, opener, own, progress)
     if payload is None and (robust or own is None):
+        from underpaint.embedding.robust import receiver as frames
+
         payload = frames.extract(stego, opener, own)
     if payload is not None:
         return payload

@@ -61,7 +61,8 @@ class Graph:
         except Exception as error:  # Its error types share no narrower base.
             raise FileError(f"{self._origin} is not a usable model: {error}") from error
         shape = (tiles, planes, *(-(-side // cell) for side in size))
-        if output.shape != shape or not np.isfinite(output).all():
+        floats = isinstance(output, np.ndarray) and output.dtype == np.float32
+        if not floats or output.shape != shape or not np.isfinite(output).all():
             raise FileError(
                 f"{self._origin} is not a usable model: its output does not fit its card"
             )

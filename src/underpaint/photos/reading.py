@@ -37,9 +37,9 @@ _BAND_PIXELS = 1 << 18
 
 
 def read_photo(
-    source: PhotoSource, *, keep_location: bool = False, for_coefficients: bool = False
+    source: PhotoSource, *, keep_location: bool = False, start_numba: bool = False
 ) -> Photo:
-    """``for_coefficients`` readies the decoder of a JPEG's coefficients while Pillow is at work."""
+    """``start_numba`` does so while Pillow decodes a JPEG, for a caller who will then need it."""
     if isinstance(source, np.ndarray):
         source = _from_array(source)
     if isinstance(source, str | os.PathLike):
@@ -53,7 +53,7 @@ def read_photo(
             if isinstance(source, Image.Image):
                 photo = _from_image(source, keep_location)
             else:
-                photo = _from_file(_bytes_of(source, label), keep_location, for_coefficients)
+                photo = _from_file(_bytes_of(source, label), keep_location, start_numba)
         except (OSError, *_MALFORMED) as error:
             if getattr(error, "errno", None):
                 raise
@@ -74,10 +74,10 @@ def as_image(photo: Photo) -> Image.Image:
     return image
 
 
-def _from_file(file: bytes, keep_location: bool, for_coefficients: bool = False) -> Photo:
+def _from_file(file: bytes, keep_location: bool, start_numba: bool = False) -> Photo:
     with opened(file) as image:
         jpeg = file if isinstance(image, JpegImageFile) else None
-        if jpeg and for_coefficients:
+        if jpeg and start_numba:
             loaded = parallel.beside(image.load)
             import_module("underpaint.photos.jpeg.decoding")
             loaded()

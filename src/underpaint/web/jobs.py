@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from underpaint import api
+import underpaint
 from underpaint.analysis import BLIND_SPOTS
 from underpaint.embedding import registry
 from underpaint.envelope.identities import Identity, Recipient, key_text
@@ -33,13 +33,13 @@ def _thumbnail(fields: Fields, files: Files, progress: Progress) -> tuple[Fields
 
 def _capacity(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, Files]:
     method = _method(fields["goal"], files["photo"])
-    return asdict(api.capacity(files["photo"], method=method, progress=progress)), {}
+    return asdict(underpaint.capacity(files["photo"], method=method, progress=progress)), {}
 
 
 def _hide(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, Files]:
     recipient = fields.get("recipient")
     try:
-        stego = api.hide(
+        stego = underpaint.hide(
             files["photo"],
             files["message"],
             password=fields.get("password", ...),
@@ -80,7 +80,9 @@ def _reveal(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, F
     keys: Fields = {"password": fields.get("password"), "identity": identity, "progress": progress}
     photos = list(files.values())
     message = (
-        api.reveal(photos[0], **keys) if len(photos) == 1 else api.reveal_album(photos, **keys)
+        underpaint.reveal(photos[0], **keys)
+        if len(photos) == 1
+        else underpaint.reveal_album(photos, **keys)
     )
     is_text = message.text is not None
     shown = is_text and len(message.data) <= _MOST_TEXT_BYTES
@@ -88,7 +90,7 @@ def _reveal(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, F
 
 
 def _detect(fields: Fields, files: Files, progress: Progress) -> tuple[Fields, Files]:
-    return asdict(api.detect(files["photo"])) | {"blind_spots": BLIND_SPOTS}, {}
+    return asdict(underpaint.detect(files["photo"])) | {"blind_spots": BLIND_SPOTS}, {}
 
 
 def _method(goal: str, photo: bytes) -> str:

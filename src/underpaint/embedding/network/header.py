@@ -109,4 +109,4 @@ class Places:
             return None
         llrs = np.zeros(SLOTS, np.int8)
         llrs[self._slots] = np.where(stego[self._samples] & 1, _CONFIDENCE, -_CONFIDENCE)
-        return self._code.decode(llrs)
+        return self._code.decode(llrs) if self._code.resembles(llrs) else None

@@ -20,20 +20,15 @@ from underpaint.progress import Progress
 
 def find(stego: Photo, place_key: bytes = PUBLIC) -> tuple[Photo, bytes] | None:
     """The view of the photo in which there is a header, and that header. It takes no key."""
-    for view in _views(stego):
-        if sealed := Places(view, place_key).read(view.pixels):
-            return view, sealed
-    return None
+    return next(_headers(stego, place_key), None)
 
 
-def erase_header(photo: Photo) -> None:
+def erase_headers(photo: Photo, place_key: bytes = PUBLIC) -> None:
     """In place, so that a message left from before cannot be found instead of a newer one."""
-    if located := find(photo):
-        view, sealed = located
-        rows, columns = Places(view, PUBLIC).pixels
-        view.pixels[rows, columns] ^= keystream.random_bits(sealed[:SALT_BYTES], "", len(rows))[
-            :, None
-        ]
+    for view, sealed in _headers(photo, place_key):
+        rows, columns = Places(view, place_key).pixels
+        flips = keystream.random_bits(sealed[:SALT_BYTES], "", len(rows))
+        view.pixels[rows, columns] ^= flips[:, None]
 
 
 def extract(stego: Photo, opener: Opener, own: Model | None, progress: Progress) -> bytes | None:
@@ -66,6 +61,12 @@ def extract(stego: Photo, opener: Opener, own: Model | None, progress: Progress)
             "was probably painted on, retouched or filtered; ask for the original file"
         )
     return payload
+
+
+def _headers(stego: Photo, place_key: bytes) -> Iterator[tuple[Photo, bytes]]:
+    for view in _views(stego):
+        if sealed := Places(view, place_key).read(view.pixels):
+            yield view, sealed
 
 
 def _views(stego: Photo) -> Iterator[Photo]:

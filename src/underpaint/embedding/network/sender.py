@@ -14,6 +14,7 @@ from underpaint.embedding.network.header import PUBLIC, Header
 from underpaint.embedding.network.phase.planning import PhaseOption
 from underpaint.embedding.network.plain.planning import PlainOption
 from underpaint.embedding.network.planning import Option, Setting
+from underpaint.embedding.network.receiver import erase_headers
 from underpaint.embedding.network.survey import Survey
 from underpaint.embedding.network.tiles import Tiles
 from underpaint.embedding.network.trial import Draw, Trial, bare_photo, run_trial
@@ -164,6 +165,7 @@ def _try(
     body = Body(channel, setting.tiles, len(sealed))
     bits = body.code.encode(sealed)
     stego = body.write(bits, progress)
+    erase_headers(cover.with_pixels(stego), tiles.place_key)
     tiles.places.write(header.sealed(key), stego, cover.pixels)
 
     quality = psnr(cover.pixels, stego, cover.visible)

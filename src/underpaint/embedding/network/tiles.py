@@ -24,7 +24,7 @@ class Tiles:
     """
 
     def __init__(self, photo: Photo, place_key: bytes) -> None:
-        self.photo = photo
+        self.photo, self.place_key = photo, place_key
         self.places = Places(photo, place_key)
         height, width, _ = photo.pixels.shape
         rows, self._columns = math.ceil(height / TILE), math.ceil(width / TILE)

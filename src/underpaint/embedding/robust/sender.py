@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from underpaint.embedding.method import Embedding, Method
-from underpaint.embedding.network.receiver import erase_header
+from underpaint.embedding.network.receiver import erase_headers
 from underpaint.embedding.robust import parcel, receiver
 from underpaint.embedding.robust.bands import Floats
 from underpaint.embedding.robust.frame import LARGE_FROM, LEAST_SIDE, WIDEST, Frame
@@ -141,7 +141,7 @@ class RobustMethod(Method):
         def marked(less: float) -> Photo:
             photo = rehearsal.marked(cover, signs, strength - less)
             if not self.as_jpeg and cover.jpeg is None:
-                erase_header(photo)
+                erase_headers(photo)
             return photo
 
         for less in _WEAKER:

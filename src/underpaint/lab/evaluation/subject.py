@@ -181,7 +181,7 @@ class Subject:
         """Through a file, and back."""
         write_photo(done.photo, file := io.BytesIO())
         hidden = time.perf_counter()
-        # Not `api.reveal`, which would load a user's model afresh for every photo.
+        # Not `underpaint.reveal`, which would load a user's model afresh for every photo.
         payload = extraction.extract(read_photo(file.getvalue()), [None], self.own, silent)
         if unpack(payload).data != data:
             raise DamagedError(f"{self.label} gave back other bytes than it was given")

@@ -1,22 +1,18 @@
-"""The library's calls. The command and the page are thin layers over them."""
+"""Putting a message into photos, and what they have room for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from types import EllipsisType
 
 from underpaint import album
-from underpaint.analysis.detection import Finding, examine
 from underpaint.cover import Choices
-from underpaint.embedding import extraction, registry
-from underpaint.envelope.identities import Identities, Recipient
-from underpaint.envelope.keys import Opener, lock_of, openers_of
-from underpaint.envelope.message import Message, pack, unpack
-from underpaint.errors import DamagedError, FileError, NoMessageError, UnderpaintError
+from underpaint.embedding import registry
+from underpaint.envelope.identities import Recipient
+from underpaint.envelope.keys import lock_of
+from underpaint.envelope.message import Message, pack
 from underpaint.files import StrPath
 from underpaint.limits import MIN_PSNR
-from underpaint.models.model import Model, ModelSource, own_model
-from underpaint.photos.comparison import Comparison
-from underpaint.photos.photo import Photo
-from underpaint.photos.reading import PhotoSource, read_photo
+from underpaint.models.model import ModelSource, own_model
+from underpaint.photos.reading import PhotoSource
 from underpaint.progress import Progress, silent
 from underpaint.results import MethodInfo, Room, Stego
 
@@ -77,50 +73,6 @@ def hide_album(
     ]
 
 
-def reveal(
-    stego: PhotoSource | Stego,
-    *,
-    password: str | None = None,
-    identity: Identities | None = None,
-    model: ModelSource | None = None,
-    progress: Progress = silent,
-) -> Message:
-    """The exact message, or an error: NoMessageError for a wrong key, DamagedError for damage.
-
-    ``identity`` is the path of a key file, an `Identity`, or several of either.
-    """
-    return opened(stego, openers_of(password, identity), own_model(model), progress)
-
-
-def opened(
-    stego: PhotoSource | Stego, openers: list[Opener], own: Model | None, progress: Progress
-) -> Message:
-    photo = stego.photo if isinstance(stego, Stego) else read_photo(stego, for_coefficients=True)
-    return unpack(album.whole([extraction.extract(photo, openers, own, progress)]))
-
-
-def reveal_album(
-    stegos: Iterable[PhotoSource | Stego],
-    *,
-    password: str | None = None,
-    identity: Identities | None = None,
-    model: ModelSource | None = None,
-    progress: Progress = silent,
-) -> Message:
-    """From enough of an album's photos, in any order and among any others.
-
-    With too few, IncompleteError tells how many are ``missing``.
-    """
-    openers, own = openers_of(password, identity), own_model(model)
-    found: dict[str, bytes | UnderpaintError] = {}
-    for place, stego in enumerate(stegos):
-        try:
-            found[str(place)] = extraction.extract(_photo(stego), openers, own, progress)
-        except (DamagedError, FileError, NoMessageError) as error:
-            found[str(place)] = error.with_traceback(None)
-    return unpack(album.gathered(found))
-
-
 def capacity(
     cover: PhotoSource,
     *,
@@ -142,22 +94,8 @@ def capacity(
     return Choices(method, model, min_psnr, format).cover(cover).room(name, progress)
 
 
-def compare(cover: PhotoSource, stego: PhotoSource | Stego) -> Comparison:
-    """PSNR, SSIM and a picture of the difference."""
-    return Comparison.of(read_photo(cover), _photo(stego))
-
-
-def detect(photo: PhotoSource | Stego) -> Finding:
-    """Look for signs of a message, with no key. Finding none proves nothing."""
-    return examine(_photo(photo))
-
-
 def methods() -> list[MethodInfo]:
     return [
         MethodInfo(each.name, each.summary, each.formats, each.name in registry.DEFAULTS)
         for each in registry.all_methods().values()
     ]
-
-
-def _photo(source: PhotoSource | Stego) -> Photo:
-    return source.photo if isinstance(source, Stego) else read_photo(source)
