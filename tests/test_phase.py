@@ -108,6 +108,15 @@ def test_a_placed_message_outlives_paint(colour, rng, bpp):
     assert underpaint.reveal(stego).data == data
 
 
+def test_so_does_one_in_a_photo_too_large_to_survey_whole(examples, rng):
+    cover = np.tile(np.asarray(Image.open(examples / "photos/rocket.jpg")), (2, 2, 1))
+    data = rng.bytes(underpaint.capacity(cover, method="chat-gan-phase").bytes // 2)
+    stego = np.array(underpaint.hide(cover, data, password=None, method="chat-gan-phase").image)
+    side = int(0.1 * stego[..., 0].size ** 0.5)
+    stego[30 : 30 + side, 40 : 40 + side] = rng.integers(256, size=(side, side, 3))
+    assert underpaint.reveal(stego).data == data
+
+
 def test_a_short_run_learns_to_place_a_message(run, examples, colour, rng, tmp_path):
     (tmp_path / "short.toml").write_text('base = "fast-phase"\nsteps = 80\nbatch = 6\ncrop = 32')
     told = run("train", "short.toml", examples / "photos", "-o", model := tmp_path / "mine.model")

@@ -7,6 +7,7 @@ they do so only for a small message. Otherwise the changes spread over every til
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from underpaint import keystream
 from underpaint.codes import ldpc
@@ -40,6 +41,9 @@ class Option(ABC):
 
     tiles: Tiles
     model: Model
+
+    SHORTFALL: ClassVar[float] = 0.07
+    """The share of the demand that may turn out to be missing: about half the reserve."""
 
     @abstractmethod
     def gentlest(self, key: bytes, size: int, min_psnr: float, caution: float) -> Setting | None:
@@ -91,7 +95,8 @@ class Option(ABC):
         return coded_bits(size) / (0.85 - 8 / max(used, MIN_TILES) * (1 - used / self.tiles.count))
 
     def setting(self, channel: Channel, used: int, size: int) -> Setting:
-        return Setting(channel, used, 0.93 * self.demand(size, used) / (used * channel.slots))
+        least = (1 - self.SHORTFALL) * self.demand(size, used)
+        return Setting(channel, used, least / (used * channel.slots))
 
 
 def coded_bits(size: int) -> float:

@@ -80,11 +80,17 @@ class Survey:
         """An estimate of those that all the photo's tiles carry."""
         return self.rate * self.channel.tiles.count * self.channel.slots
 
+    @cached_property
+    def doubt(self) -> float:
+        """How far, as a share, the whole photo's information may lie below the sample's."""
+        if len(self.sent) == self.channel.tiles.count:
+            return 0
+        return self._doubt(np.array([rates.Information.of(tile).mean for tile in self.agreements]))
+
     def sure_bytes(self) -> int:
         """What all the photo's tiles carry, by the real code and with a margin for chance."""
-        by_tile = np.array([rates.Information.of(tile).mean for tile in self.agreements])
         slots = self.channel.tiles.count * self.channel.slots
-        return rates.sure_bytes(self.agreements, slots, self._doubt(by_tile))
+        return rates.sure_bytes(self.agreements, slots, self.doubt)
 
     def _doubt(self, by_tile: NDArray[np.float64]) -> float:
         """Three and a half standard errors of the sample's mean, as a share of that mean."""

@@ -21,6 +21,8 @@ _STEPS = 128
 
 
 class PhaseOption(Option):
+    SHORTFALL = 0.02
+
     def gentlest(self, key: bytes, size: int, min_psnr: float, caution: float) -> Setting | None:
         tiles, budget = self.tiles, self.budget(min_psnr)
         needed = self.demand(size, tiles.count) * caution
@@ -49,7 +51,7 @@ class PhaseOption(Option):
         """Paint costs a lattice its own pixels, and a rim where it misleads the extractor."""
         usual = super().demand(size, used)
         samples = self.tiles.visible_pixels * self.tiles.photo.channels
-        spread = (planning.coded_bits(size) + 0.035 * samples) / 0.965
+        spread = (planning.coded_bits(size) + 0.025 * samples) / 0.935
         return min(usual, spread) if used == self.tiles.count else usual
 
     def fullest(self, min_psnr: float, to_beat: float) -> Survey | None:
@@ -92,7 +94,8 @@ class PhaseOption(Option):
             middle = (low + high) // 2
             channel = self._channel(extents[middle], care, even.channel.key)
             survey = Survey.of(channel, len(even.sent))
-            if survey.bits >= needed:
+            # Tiles differ so much in their loads that a sample's mean is some way off.
+            if survey.bits * (1 - survey.doubt / 2) >= needed:
                 high, found = middle, survey
             elif survey.error > budget:
                 return None
