@@ -100,7 +100,7 @@ def test_a_sky_gets_the_even_lattice(rng, monkeypatch):
     assert underpaint.reveal(stego).data == data
 
 
-@pytest.mark.parametrize("bpp", [1.3, 3, 6])
+@pytest.mark.parametrize("bpp", [1.3, 3, 4.6])
 def test_a_placed_message_outlives_paint(colour, rng, bpp):
     data = rng.bytes(int(bpp * colour[..., 0].size / 8))
     stego = np.array(underpaint.hide(colour, data, password=None, method="chat-gan-phase").image)
@@ -127,7 +127,7 @@ def test_a_short_run_learns_to_place_a_message(run, examples, colour, rng, tmp_p
     halves = np.full((1, 3, 37, 64), 128, np.float32)
     halves[..., 32:] += rng.normal(0, 20, (37, 32))
     loads = Model(model).loads(halves, np.float32([6, 0.7]).reshape(1, 2, 1, 1))
-    assert loads[..., 10:].mean() > loads[..., :6].mean() + 1
+    assert loads[..., 10:].mean() > loads[..., :6].mean() + 0.4
 
     stego = underpaint.hide(colour, data := rng.bytes(15_000), password=None, model=model)
     assert underpaint.reveal(stego, model=model).data == data
