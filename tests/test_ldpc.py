@@ -102,7 +102,7 @@ def test_overconfident_llrs_are_scaled_back(rng):
 
 def test_the_decoder_does_not_stop_a_bit_short(rng, monkeypatch):
     """Erasures and confident errors make bits turn in the very pass that finds every check met."""
-    monkeypatch.setattr(ldpc.Code, "_peeled", lambda *_: None)
+    monkeypatch.setattr(ldpc, "_are_firm", lambda _: False)
     code = ldpc.Code(b"key", 130, 2048)
     for _ in range(300):
         data = rng.bytes(code.size)

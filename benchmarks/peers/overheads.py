@@ -43,9 +43,9 @@ def first_run(work: Path, repeats: int = 3) -> list[dict]:
             sys.exit("A message came back altered.")
         return hide, reveal
 
-    # Half full, so that the networks run and the decoder must be compiled.
+    # Half full, so that there are wrong bits, and the decoder must be compiled.
     centre(phone_photo(), 512).save(small := work / "small.png")
-    network = Underpaint("chat-gan-phase")
+    network = Underpaint("chat-gan")
     for tool, cover, size, suffix in (
         (Underpaint(), phone_photo(), SIZE, "jpg"),
         (Underpaint(), phone_photo(), SIZE, "png"),

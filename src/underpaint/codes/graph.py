@@ -55,7 +55,7 @@ class Graph:
         return blocks[:-1]
 
     def peel(self, blocks: Packed, erased: Packed, iterations: int) -> Packed | None:
-        """The data, if the checks fill in every erased bit, which holds 0, and then all hold."""
+        """The blocks, with each erased bit, which holds 0, filled in; None if some cannot be."""
         blocks, erased = (np.pad(each, ((0, 1), (0, 0))) for each in (blocks, erased))
         for _ in range(iterations):
             solved = False
@@ -66,14 +66,16 @@ class Graph:
                     twice |= once & edge
                     once |= edge
                 missing &= ~twice
-                edges, lanes = np.divmod(np.flatnonzero(missing) // blocks.shape[1], self.lanes)
+                edges, lanes = np.divmod(
+                    np.flatnonzero(missing != 0) // blocks.shape[1], self.lanes
+                )
                 found, places = missing[edges, lanes], row[edges, lanes]
                 blocks[places] |= found & np.bitwise_xor.reduce(blocks.take(row, axis=0))[lanes]
                 erased[places] &= ~found
                 solved |= len(places) > 0
             if not solved:
                 break
-        return None if erased.any() else self.data_of(blocks[:-1])
+        return None if erased.any() else blocks[:-1]
 
     def data_of(self, blocks: Packed) -> Packed | None:
         """If every check holds."""
@@ -114,13 +116,14 @@ def graph(data: int, lanes: int) -> Graph:
     for column, degree in enumerate(degrees):
         for _ in range(degree):
             draw = next(draws)
-            taken = np.flatnonzero(shift[:, column] >= 0)
+            taken = (shift[:, column] >= 0).nonzero()[0]
             rank = load << 32 | draw[1:]
             rank[taken] = 2**62
             row = int(rank.argmin())
             cycles = _short_cycles(shift, row, taken, column, lanes)
             first = draw[0] % lanes
-            shift[row, column] = (first + np.roll(cycles, -first).argmin()) % lanes
+            turned = np.concatenate([cycles[first:], cycles[:first]])
+            shift[row, column] = (first + turned.argmin()) % lanes
             load[row] += 1
 
     columns = []
@@ -141,7 +144,7 @@ def _short_cycles(
     shift: NDArray[np.int64], row: int, taken: NDArray[np.int64], column: int, lanes: int
 ) -> NDArray[np.int64]:
     """For each shift of a new edge at (row, column), how many 4-cycles it would close."""
-    neighbours = np.flatnonzero(shift[row] >= 0)
-    across = shift[taken][:, neighbours]
+    neighbours = (shift[row] >= 0).nonzero()[0]
+    across = shift.take(taken, 0).take(neighbours, 1)
     closing = shift[taken, column, None] - across + shift[row, neighbours]
     return np.bincount(closing[across >= 0] % lanes, minlength=lanes)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from underpaint import keystream, parallel
-from underpaint.codes.graph import COLUMNS, MAX_DATA, MIN_DATA, graph
+from underpaint.codes.graph import COLUMNS, MAX_DATA, MIN_DATA, Packed, graph
 from underpaint.progress import Progress, silent
 
 Bits = NDArray[np.uint8]
@@ -76,7 +76,7 @@ class Code:
             raise ValueError(f"this code takes {self.size} bytes, not {len(data)}")
         count = self._graph.data * self._graph.lanes * self.blocks
         bits = np.unpackbits(np.frombuffer(data, np.uint8), count=count).reshape(-1, self.blocks)
-        packed = self._graph.encode(np.packbits(bits, axis=1))
+        packed = self._graph.encode(_packed(bits))
         runs, turns = self._interleaver
         coded = np.empty((len(packed), self.blocks), np.uint8)
 
@@ -95,24 +95,23 @@ class Code:
     ) -> bytes | None:
         """The data, or None if a block fails its checks. Authenticate the result before use."""
         coded = self._gathered(llrs)
-        bits = self._peeled(coded, iterations)
-        if bits is None:
-            bits = self._propagated(coded, iterations, progress)
-        return None if bits is None else np.packbits(bits).tobytes()[: self.size]
+        if _are_firm(coded):
+            # The quick way, for bits that are either erased or right. It does not start numba.
+            packed, erased = (_packed(bits(coded, 0)) for bits in (np.greater, np.equal))
+            if (filled := self._graph.peel(packed, erased, iterations)) is None:
+                return None  # Nor could beliefs reach those bits.
+            if (data := self._graph.data_of(filled)) is not None:
+                return self._bytes(np.unpackbits(data, axis=1, count=self.blocks))
+        bits = self._propagated(coded, iterations, progress)
+        return None if bits is None else self._bytes(bits)
 
     def resembles(self, llrs: Llrs) -> bool:
         """Whether hard decisions are worth decoding. Random bits are, once in 700 times."""
         block = self._gathered(llrs)[:, 0]
         return self._graph.surprise(block > 0, block == 0) > 3
 
-    def _peeled(self, llrs: Llrs, iterations: int) -> Bits | None:
-        """The quick way, for bits that are either erased or right. It does not start numba."""
-        sample = llrs[::61][:999]
-        if (np.abs(sample[sample != 0]) < _FIRM).any():
-            return None
-        packed, erased = (np.packbits(bits(llrs, 0), axis=1) for bits in (np.greater, np.equal))
-        data = self._graph.peel(packed, erased, iterations)
-        return None if data is None else np.unpackbits(data, axis=1, count=self.blocks)
+    def _bytes(self, bits: Bits) -> bytes:
+        return np.packbits(bits).tobytes()[: self.size]
 
     def _propagated(self, llrs: Llrs, iterations: int, progress: Progress) -> Bits | None:
         from underpaint.codes import belief  # It starts numba.
@@ -172,6 +171,21 @@ class Code:
         step = _PIECE_BYTES // self.blocks + 1
         count = math.ceil(self._coded // self.blocks / step)
         list(parallel.each(lambda i: work(slice(i * step, (i + 1) * step)), count))
+
+
+def _are_firm(llrs: Llrs) -> bool:
+    sample = llrs[::61][:999]
+    return bool((np.abs(sample[sample != 0]) >= _FIRM).all())
+
+
+def _packed(bits: Bits | NDArray[np.bool_]) -> Packed:
+    """NumPy gathers rows fastest if their length is a power of two."""
+    width = 1 << (-(-bits.shape[1] // 8) - 1).bit_length()
+    if width > 32:
+        return np.packbits(bits, axis=1)
+    padded = np.zeros((len(bits), 8 * width), np.uint8)
+    padded[:, : bits.shape[1]] = bits
+    return np.packbits(padded).reshape(-1, width)
 
 
 def _turned(rows: NDArray[_Byte], starts: NDArray[np.int64]) -> NDArray[_Byte]:

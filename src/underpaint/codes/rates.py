@@ -28,7 +28,9 @@ class Information:
 
     @classmethod
     def of(cls, agreements: ldpc.Llrs) -> "Information":
-        shares = np.bincount(agreements.view(np.uint8).ravel(), minlength=256) / agreements.size
+        """From about a million of them, if there are more."""
+        sample = agreements.ravel()[:: agreements.size >> 20 | 1]
+        shares = np.bincount(sample.view(np.uint8), minlength=256) / len(sample)
         mean = float(shares @ _BITS)
         return cls(mean, math.sqrt(shares @ (_BITS - mean) ** 2))
 

@@ -1,7 +1,6 @@
 """Trying a channel on a sample of tiles, with random bits, to learn what it would give."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -31,7 +30,7 @@ class Survey:
 
     channel: Channel
     sent: ldpc.Bits
-    patches: list[Pixels]
+    changes: list[Changes]
     known: ldpc.Llrs | None = None
     """The `agreements`, if the extractor need not be run for them."""
 
@@ -39,22 +38,20 @@ class Survey:
     def of(cls, channel: Channel, count: int) -> "Survey":
         bits = sample_bits(channel, count)
         changes = channel.in_batches(lambda tiles, at: channel.changes(tiles, bits[at]), len(bits))
-        return cls.changed(channel, bits, chain.from_iterable(changes))
+        return cls(channel, bits, [*chain.from_iterable(changes)])
 
-    @classmethod
-    def changed(cls, channel: Channel, bits: ldpc.Bits, changes: Iterable[Changes]) -> "Survey":
-        return cls(channel, bits, list(map(channel.tiles.changed, channel.order, changes)))
+    @cached_property
+    def patches(self) -> list[Pixels]:
+        return [*map(self.channel.tiles.changed, self.channel.order, self.changes)]
 
     @cached_property
     def error(self) -> float:
         """The squared error that all the photo's tiles would have, with a margin for chance."""
-        tiles, errors, changed = self.channel.tiles, [], 0
-        for tile, patch in zip(self.channel.order, self.patches, strict=False):
-            change = np.subtract(patch, tiles.patch(tile), dtype=np.float32)
-            errors.append(np.vdot(change, change))
-            changed += int(np.count_nonzero(patch != tiles.patch(tile)))
-        margin = self._doubt(np.array(errors)) + 3 / math.sqrt(max(changed, 1))
-        return tiles.count * float(np.mean(errors)) * (1 + margin)
+        tiles = self.channel.tiles
+        made = np.stack([*map(tiles.made, self.channel.order, self.changes)])
+        errors = np.square(made).view(np.uint16).sum((1, 2, 3), dtype=np.uint32).astype(float)
+        margin = self._doubt(errors) + 3 / math.sqrt(1 + np.count_nonzero(made != 0))
+        return tiles.count * float(errors.mean()) * (1 + margin)
 
     @cached_property
     def agreements(self) -> ldpc.Llrs:
@@ -62,6 +59,8 @@ class Survey:
         if self.known is not None:
             return self.known
         channel, tiles = self.channel, self.channel.tiles
+        if channel.exact:  # Every slot that is not erased reads right.
+            return np.abs(channel.read(tiles.photo.pixels, len(self.sent)))
         stego = tiles.photo.pixels.copy()
         for tile, patch in zip(channel.order, self.patches, strict=False):
             stego[tiles.window(tile)] = patch

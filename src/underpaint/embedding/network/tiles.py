@@ -53,20 +53,24 @@ class Tiles:
             planes[:] = patch.transpose(2, 0, 1)
         return stack
 
-    def changed(self, tile: int, change: Changes) -> Pixels:
-        """The tile's patch with the change added, rounded and clipped."""
-        patch = self.patch(tile)
-        change = change[:, : len(patch), : patch.shape[1]]
+    def made(self, tile: int, change: Changes) -> NDArray[np.int16]:
+        """What is left of a change after rounding and clipping; none where no pixel is seen."""
+        if change.dtype == np.int8:  # A lattice's, which is whole and in range already.
+            return change.astype(np.int16)
+        planes, made = self.patch(tile).transpose(2, 0, 1), np.zeros(change.shape, np.int16)
+        inside = np.s_[:, : planes.shape[1], : planes.shape[2]]
+        made[inside] = np.rint(np.add(planes, change[inside], order="C")).clip(0, 255) - planes
         if self.photo.visible is not None:
-            change = change * self.photo.visible[self.window(tile)]
-        planes = np.add(patch.transpose(2, 0, 1), change, order="C")
-        if planes.dtype.kind == "f":
-            planes = np.rint(planes).clip(0, 255)
-        changed = np.empty(patch.shape, np.uint8)
-        # Several times as fast as assigning the transpose, whose inner loop is over the channels.
-        for channel, plane in enumerate(planes):
-            changed[..., channel] = plane
-        return changed
+            made[inside] *= self.photo.visible[self.window(tile)]
+        return made
+
+    def changed(self, tile: int, change: Changes) -> Pixels:
+        """The tile's patch with the change made."""
+        patch = self.patch(tile).copy()
+        # By channel, since a loop over the three channels of each pixel is several times slower.
+        for channel, plane in enumerate(self.made(tile, change).astype(np.uint8)):
+            patch[..., channel] += plane[: len(patch), : patch.shape[1]]
+        return patch
 
     def free(self, tiles: list[int]) -> Mask:
         """The pixels that can carry bits, of shape (tiles, area)."""

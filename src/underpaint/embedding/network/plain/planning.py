@@ -96,7 +96,7 @@ class _Probe:
     def at(self, gain: float, pixels: int) -> Survey:
         channel, count = replace(self._channel, gain=gain, extent=pixels), len(self._bits)
         bits = self._bits.reshape(count, -1, channel.tiles.area)[..., :pixels].reshape(count, -1)
-        return Survey.changed(channel, bits, (each * channel.gains for each in self._residuals))
+        return Survey(channel, bits, [each * channel.gains for each in self._residuals])
 
     def calibrated(self, gain: float, pixels: int) -> Survey:
         """With the scale on its logits that makes them most informative."""
@@ -105,5 +105,5 @@ class _Probe:
             scale = rates.best_scale(raw.agreements)
             channel = replace(raw.channel, tuning=round(16 * scale))
             scaled = ldpc.quantise(raw.agreements * np.float32(scale / ldpc.STEPS_PER_NAT))
-            self._calibrated[gain, pixels] = Survey(channel, raw.sent, raw.patches, scaled)
+            self._calibrated[gain, pixels] = Survey(channel, raw.sent, raw.changes, scaled)
         return self._calibrated[gain, pixels]
