@@ -36,7 +36,7 @@ OURS = {
     "chat-gan-phase": ("#0072b2", 43, (-8, -6)),
     "chat-gan": ("#d55e00", 46.5, (8, 4)),
     "afhs-gan": ("#009e73", 35, (4, 4)),
-    "hill": ("#b07800", 55, (-7, -5)),
+    "hill": ("#b07800", 51, (16, 10)),
 }
 PEERS = {
     ("SteganoGAN", "png"): ("SteganoGAN", (0, 8)),
