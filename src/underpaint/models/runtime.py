@@ -15,7 +15,7 @@ from underpaint.errors import FileError
 
 GPU_BATCH = 64
 GPU_JOB = 512
-"""In tiles. Starting CUDA takes about as long as two cores take for so many."""
+"""In tiles: a guess, not measured, at the least job that repays starting CUDA."""
 
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 # Ten-bit products would lose the message, which is a small difference of large values.
